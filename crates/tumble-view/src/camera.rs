@@ -56,6 +56,8 @@ pub(crate) struct Shot {
     pub axes: [Vec3; 3],
     /// Half the picture's width and height at a distance of 1.
     pub spread: Vec2,
+    /// How the sky and the sun are turned.
+    pub turn: Quat,
 }
 
 /// `View` in `draw.wgsl`. Its matrices and the eye count from the target, so that a far scene keeps its precision.
@@ -155,6 +157,7 @@ impl Camera {
             elevation,
             axes,
             spread,
+            turn: Quat::IDENTITY,
         }
     }
 }
@@ -166,6 +169,11 @@ fn bearing(settings: &Settings, azimuth: f32, elevation: f32) -> (Vec3, Vec3) {
 }
 
 impl Shot {
+    /// In the world, if it is given in a frame with this pose.
+    pub fn carried(self, (origin, turn): (Vec3, Quat)) -> Self {
+        Self { target: origin + turn * self.target, axes: self.axes.map(|axis| turn * axis), turn, ..self }
+    }
+
     pub fn view(&self, scene: &Scene, grid: &Grid) -> View {
         let (settings, sky) = (&scene.settings, scene.sky);
         let Self { distance, spread, axes: [right, top, back], .. } = *self;
@@ -173,7 +181,7 @@ impl Shot {
         // One light casts shadows, along its own direction.
         let lights = &scene.lights[..scene.lights.len().min(look::MOST_LIGHTS as usize)];
         let caster = lights.iter().position(|own| own.shadows);
-        let (sun, across_sun) = caster.map_or((sun, across_sun), |place| {
+        let (sun, across_sun) = caster.map_or((self.turn * sun, self.turn * across_sun), |place| {
             let carrier = lights[place].body.filter(|_| lights[place].turns).and_then(|body| scene.body(body).ok());
             let back = -(carrier.map_or(Quat::IDENTITY, |own| own.rotation) * lights[place].direction).normalize();
             (back, back.any_orthonormal_vector())
@@ -191,7 +199,7 @@ impl Shot {
             distance,
             sun,
             tile: 10f32.powf((0.3 * distance).log10().round()),
-            up: upright(settings) * Vec3::Y,
+            up: self.turn * upright(settings) * Vec3::Y,
             right_edge: spread.x * right,
             top_edge: spread.y * top,
             across: grid.across,

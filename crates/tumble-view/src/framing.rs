@@ -26,7 +26,7 @@ fn shapes(scene: &Scene) -> impl Iterator<Item = (Option<BodyHandle>, Visual)> {
         .chain(water(scene).map(|own| (None, own)))
 }
 
-fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Bounds> {
+pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Bounds> {
     points.into_iter().map(|point| [point; 2]).reduce(|[low, high], [point, _]| [low.min(point), high.max(point)])
 }
 

@@ -4,11 +4,11 @@ use crate::canvas::{self, Canvas};
 #[cfg(not(target_arch = "wasm32"))]
 use crate::picture::Picture;
 use crate::pipelines::{Pipelines, Solids};
-use crate::stage::{Draw, Stage};
+use crate::stage::{Cast, Draw, Stage};
 use crate::swarms::Swarm;
 use crate::{Camera, Error};
 use std::ops::Range;
-use tumble::glam::Vec3;
+use tumble::glam::{Quat, Vec3};
 use tumble::{BodyState, Gpu, Group, Simulation, wgpu};
 
 /// Draws colliders at the sizes that they have in each environment, visuals, particles and water, under the scene's lights
@@ -28,8 +28,9 @@ use tumble::{BodyState, Gpu, Group, Simulation, wgpu};
 /// ```
 #[derive(Default)]
 pub struct Renderer {
-    /// Whether to draw every collider, in the usual colours, and no visuals.
-    pub(crate) bare: bool,
+    pub(crate) cast: Cast,
+    /// The pose of the frame in which the camera is given.
+    pub(crate) carrier: (Vec3, Quat),
     gpu: Option<Gpu>,
     pipelines: Option<Pipelines>,
     pub(crate) stage: Option<Stage>,
@@ -168,15 +169,16 @@ impl Renderer {
         }
         let pipelines =
             renewed(&mut self.pipelines, |_| true, || gpu.catching(|| Pipelines::new(gpu.device(), format)))?;
-        let (count, bare) = (envs.len() as u32, self.bare);
-        let build = || Stage::new(&gpu, pipelines, group, count, bare);
-        let stage = renewed(&mut self.stage, |stage| stage.shows(group, count, bare), build)?;
+        let (count, cast) = (envs.len() as u32, self.cast);
+        let build = || Stage::new(&gpu, pipelines, group, count, cast);
+        let stage = renewed(&mut self.stage, |stage| stage.shows(group, count, cast), build)?;
         let fluid_radius = stage.swarms.iter().filter_map(|swarm| swarm.fluid_radius).reduce(f32::max);
         let suits = |canvas: &Canvas| canvas.size == size && canvas.fluid.is_some() == fluid_radius.is_some();
         let build = || gpu.catching(|| Canvas::new(gpu.device(), pipelines, size, fluid_radius.is_some()));
         let canvas = renewed(&mut self.canvas, suits, build)?;
 
-        let mut view = camera.shot(&group.scene().settings, &stage.grid).view(group.scene(), &stage.grid);
+        let mut view =
+            camera.shot(&group.scene().settings, &stage.grid).carried(self.carrier).view(group.scene(), &stage.grid);
         view.places = stage.places();
         (view.fluid_radius, view.encodes_srgb) = (fluid_radius.unwrap_or_default(), (!format.is_srgb()).into());
         gpu.queue().write_buffer(&pipelines.view, 0, bytemuck::bytes_of(&view));
@@ -197,7 +199,7 @@ impl Renderer {
     fn adopt(&mut self, gpu: &Gpu, camera: &Camera) -> Result<Gpu, Error> {
         camera.check(gpu.device().limits().max_texture_dimension_2d)?;
         if !self.gpu.as_ref().is_some_and(|known| known.is(gpu)) {
-            *self = Self { bare: self.bare, gpu: Some(gpu.clone()), ..Self::default() };
+            *self = Self { cast: self.cast, carrier: self.carrier, gpu: Some(gpu.clone()), ..Self::default() };
         }
         Ok(gpu.clone())
     }

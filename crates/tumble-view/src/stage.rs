@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use tumble::internal::{self, Prop, Triangles, dimensions, look};
 use tumble::wgpu::{BindGroup, Buffer, BufferUsages};
-use tumble::{Drawn, Error, Gpu, Group, Scene, Shape, Simulation};
+use tumble::{BodyHandle, Drawn, Error, Gpu, Group, Scene, Shape, Simulation};
 
 const PLACED_BYTES: u64 = 4 * look::PLACED_WORDS as u64;
 /// An environment's lights come first, in the room of this many shapes.
@@ -41,9 +41,18 @@ pub struct Draw {
     pub casts_shadow: bool,
 }
 
+/// What is drawn of a scene.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Cast {
+    /// Every collider in its usual colour, and no visuals.
+    pub bare: bool,
+    /// One body, and nothing else.
+    pub only: Option<BodyHandle>,
+}
+
 pub struct Stage {
     scene: Scene,
-    bare: bool,
+    cast: Cast,
     pub grid: Grid,
     props: Arc<[Prop]>,
     pub draws: Vec<Draw>,
@@ -78,10 +87,11 @@ fn textures(scene: &Scene) -> Vec<u32> {
 }
 
 impl Stage {
-    /// A `bare` one has every collider in its usual colour, and no visuals.
-    pub fn new(gpu: &Gpu, pipelines: &Pipelines, group: &Group, envs: u32, bare: bool) -> Result<Self, Error> {
+    pub fn new(gpu: &Gpu, pipelines: &Pipelines, group: &Group, envs: u32, cast: Cast) -> Result<Self, Error> {
         let (scene, mut all, mut known) = (group.scene(), Triangles::default(), HashMap::new());
-        let (props, mut entries) = (Arc::<[Prop]>::from(internal::props(scene, bare)), Vec::new());
+        let props =
+            internal::props(scene, cast.bare).into_iter().filter(|own| cast.only.is_none() || own.body == cast.only);
+        let (props, mut entries) = (Arc::<[Prop]>::from_iter(props), Vec::new());
         let visuals = (LIGHT_PLACES..)
             .zip(&*props)
             .flat_map(|(place, own)| own.choices.iter().flatten().map(move |visual| (place, own.drawn, visual)));
@@ -123,12 +133,12 @@ impl Stage {
         }
         Ok(Self {
             scene: scene.clone(),
-            bare,
+            cast,
             grid: Subject::of(scene).grid(envs),
             props,
             draws,
             has_cutouts: scene.textures.iter().any(|own| !own.is_opaque()),
-            swarms: Swarm::all(gpu, pipelines, scene, envs)?,
+            swarms: if cast.only.is_none() { Swarm::all(gpu, pipelines, scene, envs)? } else { Vec::new() },
             vertices: gpu.buffer_with("drawn vertices", bytemuck::cast_slice(&all.vertices), BufferUsages::VERTEX)?,
             indices: gpu.buffer_with("drawn triangles", bytemuck::cast_slice(&all.indices), BufferUsages::INDEX)?,
             group: bind(gpu, &pipelines.stage_layout, [&pipelines.view, &items, &placements, &placements, &textures])?,
@@ -136,10 +146,10 @@ impl Stage {
         })
     }
 
-    pub fn shows(&self, group: &Group, envs: u32, bare: bool) -> bool {
+    pub fn shows(&self, group: &Group, envs: u32, cast: Cast) -> bool {
         // Equal scenes may still have different handles.
         let (own, other) = (&self.scene, group.scene());
-        (self.grid.count, self.bare) == (envs, bare)
+        (self.grid.count, self.cast) == (envs, cast)
             && own.bodies().map(|entry| entry.0).eq(other.bodies().map(|entry| entry.0))
             && own.colliders().map(|entry| entry.0).eq(other.colliders().map(|entry| entry.0))
             && own.particle_sets().map(|entry| entry.0).eq(other.particle_sets().map(|entry| entry.0))

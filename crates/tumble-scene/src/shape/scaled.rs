@@ -60,3 +60,13 @@ impl Scaler {
         Ok(scaled)
     }
 }
+
+impl Shape {
+    /// Larger by a factor, about its origin. A compound weighs as in three dimensions.
+    #[doc(hidden)]
+    pub fn scaled(&self, factor: f32) -> Result<Self, crate::SceneError> {
+        Scaler { factor, planar: false, known: HashMap::new() }
+            .shape(self)
+            .map_err(|problem| problem.of(self.name().into()))
+    }
+}

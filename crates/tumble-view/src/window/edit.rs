@@ -1,13 +1,19 @@
-//! The changes that the viewer makes, to the scene and to the running simulation alike.
+//! The values that the viewer edits, in the scene and in the running simulation alike.
 
+use std::collections::BTreeSet;
 use tumble::glam::{Mat3, Quat, Vec3};
 use tumble::{ActuatorKind, AxisHandle, BodyHandle, BodyKind, Collider, ColliderHandle, Error, MassProperties};
-use tumble::{Keyframe, Merge, Scene, SceneError, Simulation, Sleep};
+use tumble::{Body, Joint, JointHandle, Keyframe, Merge, Scene, SceneError, Settings, Simulation, Sleep};
 
 #[derive(Clone, Debug)]
 pub enum Edit {
     Body(BodyHandle, BodyEdit),
+    /// For the fields that have no edit of their own.
+    Part(BodyHandle, Box<Body>),
     Collider(ColliderHandle, Box<Collider>),
+    /// One that joins the same bodies in the same way.
+    Joint(JointHandle, Box<Joint>),
+    Settings(Box<Settings>),
     /// A turn about the world's origin, and then a shift.
     Assembly(String, Vec3, Quat),
     Command(AxisHandle, ActuatorKind, f32),
@@ -25,6 +31,7 @@ pub enum BodyEdit {
     Inertia(Mat3),
     ComputeMass,
     ResetMass,
+    Awake(bool),
     Sleep(Sleep),
     Merge(Merge),
 }
@@ -55,13 +62,36 @@ fn carry_pinned(scene: &mut Scene, handle: BodyHandle, position: Vec3, rotation:
     Ok(())
 }
 
+/// A body, and all that articulated joints connect it to.
+fn articulation_of(scene: &Scene, body: BodyHandle) -> BTreeSet<BodyHandle> {
+    let (mut found, mut count) = (BTreeSet::from([body]), 0);
+    while std::mem::replace(&mut count, found.len()) < found.len() {
+        for (_, joint) in scene.joints().filter(|(_, own)| own.articulated) {
+            if joint.bodies().any(|own| found.contains(&own)) {
+                found.extend(joint.bodies());
+            }
+        }
+    }
+    found
+}
+
 impl BodyEdit {
     fn describe(self, scene: &mut Scene, handle: BodyHandle) -> Result<(), SceneError> {
         if let Self::Pose(position, rotation) = self {
             pin_joints(scene, handle)?;
             carry_pinned(scene, handle, position, rotation)?;
         }
+        // One link that starts asleep takes all its articulation along.
+        if let Self::Awake(true) = self {
+            for link in articulation_of(scene, handle) {
+                scene.body_mut(link)?.asleep = false;
+            }
+        }
         let body = scene.body_mut(handle)?;
+        if let Self::Kind(BodyKind::Fixed | BodyKind::Kinematic) = self {
+            (body.asleep, body.ccd, body.ccd_radius, body.ccd_threshold) = (false, false, None, None);
+        }
+        body.asleep &= !matches!(self, Self::LinearVelocity(_) | Self::AngularVelocity(_));
         match self {
             Self::Kind(BodyKind::Fixed) => {
                 (body.kind, body.linear_velocity, body.angular_velocity) = (BodyKind::Fixed, Vec3::ZERO, Vec3::ZERO);
@@ -77,6 +107,10 @@ impl BodyEdit {
             Self::ResetMass => {
                 let MassProperties { mass, center_of_mass, inertia, .. } = MassProperties::default();
                 (body.mass, body.center_of_mass, body.inertia) = (Some(mass), Some(center_of_mass), Some(inertia));
+            }
+            Self::Awake(true) => {}
+            Self::Awake(false) => {
+                (body.asleep, body.linear_velocity, body.angular_velocity) = (true, Vec3::ZERO, Vec3::ZERO)
             }
             Self::Sleep(rule) => body.sleep = Some(rule),
             Self::Merge(rule) => body.merge = Some(rule),
@@ -95,6 +129,8 @@ impl BodyEdit {
             Self::Inertia(inertia) => sim.set_inertia(.., body, inertia),
             Self::ComputeMass => sim.recompute_mass(.., body),
             Self::ResetMass => sim.reset_mass(.., body),
+            Self::Awake(true) => sim.wake(.., body),
+            Self::Awake(false) => sim.put_to_sleep(.., body),
             Self::Sleep(rule) => sim.set_sleep(.., body, rule),
             Self::Merge(rule) => sim.set_merge(.., body, rule),
         })
@@ -106,6 +142,9 @@ impl Edit {
     pub fn describe(&self, scene: &mut Scene) -> Result<(), SceneError> {
         match *self {
             Self::Body(body, edit) => edit.describe(scene, body)?,
+            Self::Part(handle, ref body) => *scene.body_mut(handle)? = (**body).clone(),
+            Self::Joint(handle, ref joint) => *scene.joint_mut(handle)? = (**joint).clone(),
+            Self::Settings(ref settings) => scene.settings = (**settings).clone(),
             Self::Collider(handle, ref collider) => *scene.collider_mut(handle)? = (**collider).clone(),
             Self::Assembly(ref name, shift, turn) => scene.transform_assembly(name, shift, turn)?,
             Self::Command(axis, kind, value) => {
@@ -127,7 +166,9 @@ impl Edit {
             Self::Body(body, edit) => {
                 let Some((_, state)) = keyframe.bodies().find(|(own, _)| *own == body) else { return keyframe };
                 let state = match edit {
-                    BodyEdit::Kind(BodyKind::Fixed) => state.linear_velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO),
+                    BodyEdit::Kind(BodyKind::Fixed) | BodyEdit::Awake(false) => {
+                        state.linear_velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO)
+                    }
                     BodyEdit::Pose(position, rotation) => state.position(position).rotation(rotation),
                     BodyEdit::LinearVelocity(velocity) => state.linear_velocity(velocity),
                     BodyEdit::AngularVelocity(spin) => state.angular_velocity(spin),
@@ -137,7 +178,7 @@ impl Edit {
             }
             Self::Command(axis, kind, value) => keyframe.command(axis, kind, value),
             Self::JointPosition(axis, value) => keyframe.axis(axis, value, 0.0),
-            Self::Collider(..) | Self::Assembly(..) => keyframe,
+            Self::Part(..) | Self::Collider(..) | Self::Joint(..) | Self::Settings(_) | Self::Assembly(..) => keyframe,
         }
     }
 
@@ -164,7 +205,7 @@ impl Edit {
                     return None;
                 }
             }
-            Self::Assembly(..) => return None,
+            Self::Part(..) | Self::Joint(..) | Self::Settings(_) | Self::Assembly(..) => return None,
             Self::Command(axis, ActuatorKind::Position, value) => sim.set_target_position(.., axis, value),
             Self::Command(axis, ActuatorKind::Velocity, value) => sim.set_target_velocity(.., axis, value),
             Self::Command(axis, _, value) => sim.set_motor_effort(.., axis, value),

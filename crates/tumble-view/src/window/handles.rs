@@ -1,13 +1,17 @@
-//! Knobs in the picture that move and turn the selection, or its centre of mass, or its inertia.
+//! Knobs in the picture that move, turn and resize the selection, or its centre of mass, or its inertia.
 
 use super::edit::{BodyEdit, Edit};
+use super::inspector::{Request, with_anchor};
 use super::lens::{AXIS_COLORS, Lens};
+use super::outlines::SELECTED;
 use super::overlays::{draw_ellipsoid, ellipsoid};
+use super::selection::Selection;
 use super::session::Session;
-use super::tree::Selection;
+use super::sizes::{reach, resized};
+use super::structure::Change;
 use eframe::egui::{Color32, CursorIcon, Rect, Sense, Ui, vec2};
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::{BodyHandle, Error};
+use tumble::{BodyHandle, ColliderHandle, Error, JointHandle};
 
 /// In points of the window.
 pub const ARM: f32 = 80.0;
@@ -20,6 +24,7 @@ const FLATTEST: f32 = 0.01;
 pub enum Tool {
     #[default]
     Pose,
+    Size,
     CenterOfMass,
     Inertia,
 }
@@ -104,11 +109,34 @@ pub fn about(assembly: &str, middle: Vec3, (shift, turn): (Vec3, Quat)) -> Edit 
     Edit::Assembly(assembly.into(), middle + shift - turn * middle, turn)
 }
 
+/// They move its anchor and turn its direction, in its child's axes.
+fn of_joint(frame: Frame, session: &Session, handle: JointHandle) -> Result<Option<Request>, Error> {
+    let joint = session.scene.joint(handle)?;
+    if joint.child.is_none() {
+        return Ok(None);
+    }
+    let (child, anchor) = (session.state(joint.child), session.scene.mounting(joint).child_anchor);
+    let frame = Frame { center: child.position + child.rotation * anchor, axes: child.rotation, ..frame };
+    if joint.kind.free().is_some() {
+        let way = 1.5 * frame.arm() * (child.rotation * joint.direction.normalize());
+        frame.lens.line(frame.ui.painter(), [frame.center - way, frame.center + way], (4.0, SELECTED));
+    }
+    let Some((shift, turn)) = frame.shift_and_turn() else { return Ok(None) };
+    let mut own = with_anchor(&session.scene, joint, anchor + shift);
+    (own.direction, own.second_direction) = (turn * own.direction, own.second_direction.map(|second| turn * second));
+    Ok(Some(Change::Rejoin(handle, Box::new(own)).into()))
+}
+
 impl Handles {
     pub fn choose(&mut self, ui: &mut Ui) {
         ui.selectable_value(&mut self.tool, Tool::Pose, "Pose");
+        ui.selectable_value(&mut self.tool, Tool::Size, "Size").on_hover_text("Of a geometry, or of a part's first");
         ui.selectable_value(&mut self.tool, Tool::CenterOfMass, "Centre of mass");
         ui.selectable_value(&mut self.tool, Tool::Inertia, "Inertia");
+    }
+
+    pub fn moves_a_part(&self, selection: &Selection) -> bool {
+        matches!((selection, self.tool), (Selection::Assembly(_), _) | (Selection::Body(_), Tool::Pose))
     }
 
     pub fn show(
@@ -117,21 +145,41 @@ impl Handles {
         lens: &Lens,
         session: &mut Session,
         selection: &Selection,
-    ) -> Result<Option<Edit>, Error> {
+    ) -> Result<Option<Request>, Error> {
         let frame = Frame { ui, lens, center: Vec3::ZERO, axes: Quat::IDENTITY, planar: session.scene.settings.planar };
         match *selection {
             Selection::Assembly(ref name) => {
                 let center = middle_of(session, name)?;
-                Ok(Frame { center, ..frame }.shift_and_turn().map(|motion| about(name, center, motion)))
+                Ok(Frame { center, ..frame }.shift_and_turn().map(|motion| about(name, center, motion).into()))
             }
-            Selection::Body(body) => Ok(self.of_body(frame, session, body)?.map(|edit| Edit::Body(body, edit))),
-            Selection::Collider(_) => Ok(None),
+            Selection::Body(body) => match *session.scene.colliders_of(body)? {
+                [first, ..] if self.tool == Tool::Size => self.of_geometry(frame, session, first),
+                _ => Ok(self.of_body(frame, session, body)?.map(|edit| Edit::Body(body, edit).into())),
+            },
+            Selection::Collider(geometry) => self.of_geometry(frame, session, geometry),
+            Selection::Joint(joint) => of_joint(frame, session, joint),
+            Selection::Scene | Selection::Model(_) | Selection::Node(..) => Ok(None),
         }
+    }
+
+    fn of_geometry(&self, frame: Frame, session: &Session, handle: ColliderHandle) -> Result<Option<Request>, Error> {
+        let (mut own, part) = (session.scene.collider(handle)?.clone(), session.state(session.scene.parent(handle)?));
+        let axes = own.rotation.normalize();
+        let frame = Frame { center: part.position + part.rotation * own.position, axes: part.rotation * axes, ..frame };
+        if let Some(now) = (self.tool == Tool::Size).then(|| reach(&own.shape)).flatten() {
+            let Some(growth) = frame.slide(now) else { return Ok(None) };
+            // A knob that is dragged past the middle must not turn the shape inside out.
+            own.shape = resized(&own.shape, (now + growth).max(now.min(Vec3::splat(FLATTEST * now.max_element()))))?;
+        } else {
+            let Some((shift, turn)) = frame.shift_and_turn() else { return Ok(None) };
+            (own.position, own.rotation) = (own.position + axes * shift, (axes * turn).normalize());
+        }
+        Ok(Some(Edit::Collider(handle, Box::new(own)).into()))
     }
 
     fn of_body(&mut self, frame: Frame, session: &mut Session, body: BodyHandle) -> Result<Option<BodyEdit>, Error> {
         let state = session.state(Some(body));
-        if self.tool == Tool::Pose {
+        if matches!(self.tool, Tool::Pose | Tool::Size) {
             let moved = |(shift, turn): (Vec3, Quat)| BodyEdit::Pose(state.position + shift, turn * state.rotation);
             return Ok(Frame { center: state.position, ..frame }.shift_and_turn().map(moved));
         }

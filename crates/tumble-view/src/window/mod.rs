@@ -1,16 +1,28 @@
 //! The interactive viewer.
 
 mod app;
+mod browser;
+mod carry;
 mod edit;
 mod handles;
+mod history;
 mod inspector;
-mod joints;
 mod lens;
 mod loading;
+mod models;
+mod outlines;
 mod overlays;
+mod plots;
+mod selection;
 mod session;
+mod sizes;
+mod sliders;
+mod structure;
+mod studio;
+mod task;
 #[cfg(test)]
 mod tests;
+mod toolbar;
 mod tree;
 mod viewport;
 
@@ -18,9 +30,9 @@ use crate::Error;
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 use std::path::PathBuf;
 use std::sync::Arc;
-use tumble::{Gpu, Scene};
+use tumble::{Gpu, Model, Scene};
 
-/// A window in which a scene runs in real time, and can be inspected, edited and saved.
+/// A window in which a scene runs in real time, and can be inspected, edited, added to and saved.
 ///
 /// ```no_run
 /// tumble_view::Viewer::new(tumble::catalogue::pyramid(5)).env_count(16).run()?;
@@ -35,12 +47,14 @@ pub struct Viewer {
     keyframe: Option<String>,
     save_path: PathBuf,
     paused: bool,
+    models: Vec<(String, Model)>,
 }
 
 impl Viewer {
     /// One that runs one environment of the scene.
     pub fn new(scene: Scene) -> Self {
-        Self { scene, envs: 1, title: "Tumble".into(), keyframe: None, save_path: "scene.toml".into(), paused: false }
+        let (title, save_path) = ("Tumble".into(), "scene.toml".into());
+        Self { scene, envs: 1, title, keyframe: None, save_path, paused: false, models: Vec::new() }
     }
 
     /// Sets the number of environments.
@@ -66,6 +80,12 @@ impl Viewer {
     /// Sets whether it starts paused.
     pub fn paused(self, paused: bool) -> Self {
         Self { paused, ..self }
+    }
+
+    /// Lists a model under a name, for parts to be made from.
+    pub fn model(mut self, name: impl Into<String>, model: Model) -> Self {
+        self.models.push((name.into(), model));
+        self
     }
 
     /// Opens the window, and returns when it is closed. Only the main thread may call it.

@@ -1,11 +1,11 @@
 //! What is drawn over the inspected environment.
 
 use super::lens::{AXIS_COLORS, Lens};
+use super::outlines::box_edges;
 use super::session::Session;
 use eframe::egui::{Color32, Painter, Ui};
 use tumble::glam::{Quat, Vec3};
-use tumble::internal::box_corners;
-use tumble::{Aabb, BodyKind, BodyState, ColliderHandle, Error, MassProperties, Observation, Query};
+use tumble::{Aabb, BodyKind, BodyState, Error, MassProperties, Observation, Query};
 
 /// The most of each kind. More would hide each other, and slow the frame.
 const MOST: usize = 2000;
@@ -42,24 +42,21 @@ pub fn draw_ellipsoid(painter: &Painter, lens: &Lens, center: Vec3, (radii, axes
     (0..3).for_each(|axis| lens.ring(painter, center, [radius(axis), radius(axis + 1)], (1.5, Color32::PURPLE)));
 }
 
-fn draw_box(painter: &Painter, lens: &Lens, Aabb { min, max }: Aabb, color: Color32) {
-    let corners = box_corners(min, max);
-    let edges = (0..8).flat_map(|bits| [1, 2, 4].map(|bit| [bits, bits | bit])).filter(|[from, to]| from != to);
-    edges
-        .filter(|_| (max - min).is_finite())
-        .for_each(|ends| lens.line(painter, ends.map(|end| corners[end]), (1.0, color)));
+fn draw_boxes(painter: &Painter, lens: &Lens, session: &mut Session) -> Result<(), Error> {
+    let bounds = session.sim.read_bounds(session.env)?;
+    for (collider, ..) in session.scene.colliders().take(MOST) {
+        let Aabb { min, max } = bounds.collider(session.env, collider)?;
+        let edges = box_edges(min, max).filter(|_| (max - min).is_finite());
+        edges.for_each(|edge| lens.line(painter, edge, (1.0, Color32::DARK_BLUE)));
+    }
+    Ok(())
 }
 
-pub fn draw_boxes(
-    painter: &Painter,
-    lens: &Lens,
-    session: &mut Session,
-    colliders: &[ColliderHandle],
-    color: Color32,
-) -> Result<(), Error> {
-    let bounds = session.sim.read_bounds(session.env)?;
-    let mut boxes = colliders.iter().take(MOST).map(|&collider| bounds.collider(session.env, collider));
-    boxes.try_for_each(|own| own.map(|own| draw_box(painter, lens, own, color)))
+/// The axes of a frame, at one size wherever it is.
+pub fn draw_axes(painter: &Painter, lens: &Lens, (origin, turn): (Vec3, Quat), width: f32) {
+    for (axis, color) in Vec3::AXES.into_iter().zip(AXIS_COLORS) {
+        lens.line(painter, [origin, origin + turn * axis * ARROW * lens.scale_at(origin)], (width, color));
+    }
 }
 
 impl Overlays {
@@ -74,8 +71,7 @@ impl Overlays {
 
     pub fn draw(&self, painter: &Painter, lens: &Lens, session: &mut Session) -> Result<(), Error> {
         if self.boxes {
-            let colliders = Vec::from_iter(session.scene.colliders().map(|(handle, ..)| handle));
-            draw_boxes(painter, lens, session, &colliders, Color32::DARK_BLUE)?;
+            draw_boxes(painter, lens, session)?;
         }
         if self.contacts {
             session.sim.observe(Observation::Contacts)?;
@@ -97,10 +93,7 @@ impl Overlays {
             ];
             lens.line(painter, ends.map(|(origin, _)| origin), (1.0, Color32::BLACK));
             for ((origin, turn), width) in ends.into_iter().zip([1.0, 2.5]) {
-                for (axis, color) in Vec3::AXES.into_iter().zip(AXIS_COLORS) {
-                    let tip = origin + turn * basis * axis * ARROW * lens.scale_at(origin);
-                    lens.line(painter, [origin, tip], (width, color));
-                }
+                draw_axes(painter, lens, (origin, turn * basis), width);
             }
         }
         let movers =

@@ -1,14 +1,34 @@
 //! A scene that is being edited, and its running simulation.
 
+use super::carry::carry_over;
 use super::edit::Edit;
+use super::history::{History, Way};
+use super::structure::{Change, Made};
+use super::task::Task;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::{Assembly, BodyHandle, BodyKind, BodyState, Error, FixedStep, MassProperties, Observation, PassTime};
+use tumble::{Assembly, BodyHandle, BodyState, Error, FixedStep, MassProperties, Observation, PassTime};
 use tumble::{Query, Scene, Simulation, Status};
 
 /// The seconds in which a held point would reach the pointer, at the speed that it is given.
 const GRIP_TIME: f32 = 0.1;
+
+/// Why a simulation is built anew. Only after an edit does the run go on.
+enum Purpose {
+    /// With the assembly that it moves, if any.
+    Edit((Assembly, Vec3, Quat)),
+    Change,
+    History(Way),
+    Reset,
+}
+
+pub struct Rebuilt {
+    scene: Scene,
+    sim: Simulation,
+    purpose: Purpose,
+    made: Made,
+}
 
 pub struct Session {
     /// With every edit.
@@ -17,35 +37,47 @@ pub struct Session {
     /// The one that is inspected.
     pub env: usize,
     pub paused: bool,
+    /// Simulated seconds in a real one.
+    pub pace: f32,
     pub keyframe: Option<String>,
     /// Of that environment, as last read.
     pub bodies: Vec<BodyState>,
     pub status: Option<Status>,
-    pub has_unsaved_edits: bool,
+    pub history: History,
+    /// What the last change made, and the fits of them all.
+    pub made: Made,
+    /// Nothing may be edited while there is one.
+    pub rebuild: Option<Task<Rebuilt>>,
+    /// How long a frame waits for a task that it has started. A quick one then does not interrupt a drag.
+    pub patience: Duration,
     /// The most that one frame spends on physics. A scene that needs more runs slower than real time.
     pub longest_work: Duration,
     /// Whether the simulation would reset to something other than the scene.
     is_stale: bool,
     clock: FixedStep,
-    /// The steps before the last rebuild, which starts their count anew.
-    earlier_steps: u64,
+    /// The seconds before the last rebuild, which starts the count of steps anew.
+    earlier: f64,
 }
 
 impl Session {
-    pub fn new(sim: Simulation, scene: Scene, keyframe: Option<String>) -> Result<Self, Error> {
+    pub fn new(sim: Simulation, scene: Scene, keyframe: Option<String>) -> Result<Self, crate::Error> {
         let mut session = Self {
             sim,
             scene,
             env: 0,
             paused: false,
+            pace: 1.0,
             keyframe,
             bodies: Vec::new(),
             status: None,
-            has_unsaved_edits: false,
+            history: History::default(),
+            made: Made::default(),
+            rebuild: None,
+            patience: Duration::from_millis(400),
             longest_work: Duration::from_millis(250),
             is_stale: false,
             clock: FixedStep::new(),
-            earlier_steps: 0,
+            earlier: 0.0,
         };
         session.reset()?;
         Ok(session)
@@ -53,8 +85,7 @@ impl Session {
 
     /// Simulated, since the last reset.
     pub fn seconds(&self) -> f64 {
-        let steps = self.earlier_steps + self.status.map_or(0, |status| status.steps.into());
-        steps as f64 * f64::from(self.scene.settings.time_step)
+        self.earlier + self.status.map_or(0.0, |own| f64::from(own.steps) * f64::from(self.scene.settings.time_step))
     }
 
     pub fn state(&self, body: Option<BodyHandle>) -> BodyState {
@@ -75,7 +106,8 @@ impl Session {
     /// Takes the steps that the time holds, unless it is paused.
     pub fn advance(&mut self, elapsed: Duration) -> Result<(), Error> {
         let started = Instant::now();
-        let steps = if self.paused { 0 } else { self.clock.advance(&mut self.sim, elapsed)? };
+        let steps =
+            if self.paused { 0 } else { self.clock.advance(&mut self.sim, elapsed.mul_f64(self.pace.into()))? };
         self.read()?;
         if steps > 0 {
             self.clock.max_steps =
@@ -92,50 +124,108 @@ impl Session {
 
     /// Times one step, which is taken out of the next frames' share.
     pub fn profile(&mut self, elapsed: &mut Duration) -> Result<Option<Vec<PassTime>>, Error> {
-        let Some(rest) = elapsed.checked_sub(Duration::from_secs_f32(self.scene.settings.time_step)) else {
+        let Some(rest) = elapsed.checked_sub(Duration::from_secs_f32(self.scene.settings.time_step / self.pace)) else {
             return Ok(None);
         };
         *elapsed = rest;
         self.sim.profile(1).map(Some)
     }
 
-    pub fn reset(&mut self) -> Result<(), Error> {
+    pub fn reset(&mut self) -> Result<(), crate::Error> {
         if self.is_stale {
-            (self.sim, self.is_stale) = (self.build(&self.scene)?, false);
+            return self.start_rebuild(self.scene.clone(), Purpose::Reset, None);
         }
         match &self.keyframe {
             Some(name) => self.sim.reset_to_keyframe(.., name)?,
             None => self.sim.reset(..)?,
         }
-        self.earlier_steps = 0;
-        self.read()
+        self.earlier = 0.0;
+        Ok(self.read()?)
     }
 
-    /// An edit that is refused changes nothing.
-    pub fn apply(&mut self, edit: &Edit) -> Result<(), Error> {
-        let mut scene = self.scene.clone();
-        edit.describe(&mut scene)?;
-        let keyframe = scene.keyframes().find(|(name, _)| Some(*name) == self.keyframe.as_deref());
-        if let Some((name, keyframe)) = keyframe.map(|(name, own)| (name.to_owned(), edit.amend(own.clone()))) {
-            scene.set_keyframe(name, keyframe);
-        }
-        scene.validate()?;
-        match edit.make(&mut self.sim, &self.scene) {
-            Some(outcome) => outcome?,
-            None => {
-                let moved = match edit {
-                    Edit::Assembly(name, shift, turn) => (scene.assembly(name)?, *shift, *turn),
-                    _ => Default::default(),
-                };
-                let mut sim = self.build(&scene)?;
-                // For its motors' commands.
-                self.keyframe.iter().try_for_each(|name| sim.reset_to_keyframe(.., name))?;
-                carry_over(&mut self.sim, &mut sim, &scene, moved)?;
-                self.earlier_steps += self.status.map_or(0, |status| status.steps.into());
-                self.sim = sim;
+    /// Edits that are refused change nothing.
+    pub fn apply(&mut self, edits: &[Edit]) -> Result<(), crate::Error> {
+        let (mut scene, mut moved) = (self.scene.clone(), Default::default());
+        for edit in edits {
+            edit.describe(&mut scene)?;
+            let keyframe = scene.keyframes().find(|(name, _)| Some(*name) == self.keyframe.as_deref());
+            if let Some((name, keyframe)) = keyframe.map(|(name, own)| (name.to_owned(), edit.amend(own.clone()))) {
+                scene.set_keyframe(name, keyframe);
+            }
+            if let Edit::Assembly(name, shift, turn) = edit {
+                moved = (scene.assembly(name)?, *shift, *turn);
             }
         }
-        (self.scene, self.is_stale, self.has_unsaved_edits) = (scene, true, true);
+        scene.validate()?;
+        for edit in edits {
+            let Some(outcome) = edit.make(&mut self.sim, &self.scene) else {
+                return self.start_rebuild(scene, Purpose::Edit(moved), None);
+            };
+            outcome?;
+        }
+        if scene != self.scene {
+            self.history.record(std::mem::replace(&mut self.scene, scene));
+        }
+        self.is_stale = true;
+        Ok(self.keep_asleep()?)
+    }
+
+    /// One that is refused changes nothing.
+    pub fn change(&mut self, change: Change) -> Result<(), crate::Error> {
+        self.start_rebuild(self.scene.clone(), Purpose::Change, Some(change))
+    }
+
+    /// Undoes or redoes, if there is anything to.
+    pub fn go(&mut self, way: Way) -> Result<(), crate::Error> {
+        let nearest = self.history.nearest(way).cloned();
+        nearest.map_or(Ok(()), |scene| self.start_rebuild(scene, Purpose::History(way), None))
+    }
+
+    fn start_rebuild(
+        &mut self,
+        mut scene: Scene,
+        purpose: Purpose,
+        change: Option<Change>,
+    ) -> Result<(), crate::Error> {
+        let (gpu, envs, keyframe) = (self.sim.gpu().clone(), self.sim.env_count(), self.keyframe.clone());
+        let observes = self.sim.groups()[0].observes(Observation::Contacts);
+        self.rebuild = Some(Task::start("Building", move |report| {
+            let made = change.map(|own| own.make(&mut scene)).transpose()?.unwrap_or_default();
+            let builder = Simulation::builder(&scene, envs).on_progress(report);
+            let mut sim = if observes { builder.observe(Observation::Contacts) } else { builder }.build(&gpu)?;
+            keyframe.iter().try_for_each(|name| sim.reset_to_keyframe(.., name))?;
+            Ok(Rebuilt { scene, sim, purpose, made })
+        })?);
+        self.finish_rebuild(self.patience)
+    }
+
+    pub fn finish_rebuild(&mut self, patience: Duration) -> Result<(), crate::Error> {
+        let Some(Rebuilt { scene, mut sim, purpose, made }) = Task::finish(&mut self.rebuild, patience)? else {
+            return Ok(());
+        };
+        self.earlier = match &purpose {
+            Purpose::Edit(moved) => carry_over(&mut self.sim, &mut sim, &scene, moved).map(|()| self.seconds())?,
+            _ => 0.0,
+        };
+        let before = std::mem::replace(&mut self.scene, scene);
+        (self.sim, self.is_stale, self.made.item) = (sim, false, made.item);
+        self.made.fits.extend(made.fits);
+        match purpose {
+            Purpose::Edit(_) | Purpose::Change => self.history.record(before),
+            Purpose::History(way) => self.history.go(way, before),
+            Purpose::Reset => {}
+        }
+        Ok(if matches!(purpose, Purpose::Edit(_)) { self.keep_asleep() } else { self.read() }?)
+    }
+
+    /// An edit wakes what it touches. Before the first step, that would belie what is saved.
+    fn keep_asleep(&mut self) -> Result<(), Error> {
+        let sleepers = Vec::from_iter(self.scene.bodies().filter(|(_, own)| own.asleep).map(|(handle, _)| handle));
+        self.read()?;
+        if sleepers.is_empty() || self.seconds() > 0.0 {
+            return Ok(());
+        }
+        self.sim.put_to_sleep(.., sleepers)?;
         self.read()
     }
 
@@ -145,13 +235,13 @@ impl Session {
             return Err(format!("cannot write {}: its name must end in .toml", path.display()));
         }
         self.scene.save(path).map_err(|cause| format!("cannot write {cause}"))?;
-        self.has_unsaved_edits = false;
+        self.history.mark_saved();
         Ok(())
     }
 
     /// Draws a point of a body, in its own frame, towards a point of the world. `frame` is the seconds between calls.
     pub fn pull(&mut self, body: BodyHandle, held: Vec3, goal: Vec3, frame: f32) -> Result<(), Error> {
-        let (state, own) = (self.state(Some(body)), self.mass(body)?);
+        let (state, own, frame) = (self.state(Some(body)), self.mass(body)?, frame * self.pace);
         let (point, turn) = (state.position + state.rotation * held, Mat3::from_quat(state.rotation));
         let (arm, inertia) = (state.rotation * (held - own.center_of_mass), turn * own.inertia * turn.transpose());
         let yielding = |push: Vec3| push / own.mass + (inertia.inverse() * arm.cross(push)).cross(arm);
@@ -168,58 +258,4 @@ impl Session {
         self.sim.apply_impulse_at_point(self.env, body, (impulse, point))?;
         self.sim.apply_angular_impulse(self.env, body, brake)
     }
-
-    fn build(&self, scene: &Scene) -> Result<Simulation, Error> {
-        let builder = Simulation::builder(scene, self.sim.env_count());
-        let observes = self.sim.groups()[0].observes(Observation::Contacts);
-        if observes { builder.observe(Observation::Contacts) } else { builder }.build(self.sim.gpu())
-    }
-}
-
-/// Gives a new simulation the bodies, joints and particles of an old one, with those of an assembly moved.
-fn carry_over(
-    old: &mut Simulation,
-    new: &mut Simulation,
-    scene: &Scene,
-    (assembly, shift, turn): (Assembly, Vec3, Quat),
-) -> Result<(), Error> {
-    let links = scene.links();
-    let free = Vec::from_iter(scene.bodies().filter(|(body, _)| !links.contains(body)));
-    let (state, mut states) = (old.read()?, Vec::new());
-    for env in 0..old.env_count() {
-        for &(handle, body) in &free {
-            let mut own = state.body(env, handle)?;
-            if assembly.bodies.binary_search(&handle).is_ok() {
-                (own.position, own.rotation) = (shift + turn * own.position, turn * own.rotation);
-                (own.linear_velocity, own.angular_velocity) = (turn * own.linear_velocity, turn * own.angular_velocity);
-            }
-            let is_fixed = body.kind == BodyKind::Fixed;
-            states.push(if is_fixed { own.linear_velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO) } else { own });
-        }
-    }
-    if !free.is_empty() {
-        new.set_state(.., Vec::from_iter(free.iter().map(|(handle, _)| *handle)), states)?;
-    }
-    let axes = Vec::from_iter(scene.axes().filter(|axis| scene.joint(axis.joint).is_ok_and(|joint| joint.articulated)));
-    if !axes.is_empty() {
-        let joints = old.query(.., &Query::joint_states(&axes))?;
-        new.set_joint_position(.., &axes, Vec::from_iter(joints.values().iter().map(|axis| axis.position)))?;
-        new.set_joint_velocity(.., &axes, Vec::from_iter(joints.values().iter().map(|axis| axis.velocity)))?;
-    }
-    let breakable = scene.joints().filter(|(_, own)| own.break_force.or(own.break_torque).is_some());
-    let breakable = Vec::from_iter(breakable.map(|(handle, _)| handle));
-    if !breakable.is_empty() {
-        new.set_joint_enabled(.., &breakable, old.query(.., &Query::joints_enabled(&breakable))?.values())?;
-    }
-    for (set, _) in scene.particle_sets().filter(|(_, set)| set.count() > 0) {
-        let (shift, turn) = if assembly.particle_sets.contains(&set) { (shift, turn) } else { Default::default() };
-        let answer = old.query(.., &Query::particles(set))?;
-        let all = answer.values().iter();
-        if !scene.particle_set(set)?.kind.is_deformable() {
-            new.set_particles_enabled(.., set, Vec::from_iter(all.clone().map(|own| own.enabled)))?;
-        }
-        new.set_particle_positions(.., set, Vec::from_iter(all.clone().map(|own| shift + turn * own.position)))?;
-        new.set_particle_velocities(.., set, Vec::from_iter(all.map(|own| turn * own.velocity)))?;
-    }
-    Ok(())
 }

@@ -1,45 +1,12 @@
-//! The list of assemblies, bodies and geometries.
+//! The list of a scene's assemblies, parts, geometries and joints, and of the open models' nodes.
 
+use super::models::Opened;
+use super::selection::Selection;
 use eframe::egui::{ScrollArea, Sense, Ui, collapsing_header, vec2};
 use std::collections::{BTreeMap, HashSet};
-use tumble::{BodyHandle, ColliderHandle, Scene};
+use tumble::Scene;
 
 const INDENT: f32 = 14.0;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Selection {
-    Assembly(String),
-    Body(BodyHandle),
-    Collider(ColliderHandle),
-}
-
-impl Selection {
-    pub fn label(&self, scene: &Scene) -> String {
-        match *self {
-            Self::Assembly(ref name) => name.clone(),
-            Self::Body(body) => {
-                let name = scene.body(body).ok().and_then(|own| own.name.clone());
-                name.unwrap_or_else(|| format!("body{}", body.index()))
-            }
-            Self::Collider(collider) => scene.collider(collider).map_or(String::new(), |own| match &own.name {
-                Some(name) => format!("{name} ({})", own.shape.name()),
-                None => own.shape.name().into(),
-            }),
-        }
-    }
-
-    pub fn colliders(&self, scene: &Scene) -> Vec<ColliderHandle> {
-        let of = |body: &BodyHandle| scene.colliders_of(*body).unwrap_or_default().to_vec();
-        match self {
-            Self::Assembly(name) => {
-                let members = scene.assembly(name).unwrap_or_default();
-                members.bodies.iter().flat_map(of).chain(members.colliders.clone()).collect()
-            }
-            Self::Body(body) => of(body),
-            Self::Collider(collider) => vec![*collider],
-        }
-    }
-}
 
 #[derive(Default)]
 struct Folder {
@@ -49,15 +16,24 @@ struct Folder {
 
 pub struct Row {
     pub item: Selection,
+    pub label: String,
     pub depth: usize,
     has_children: bool,
 }
 
 /// Only the rows that are in sight are laid out, so a scene may have any number.
+#[derive(Default)]
 pub struct Tree {
     /// Every row, depth first.
     pub rows: Vec<Row>,
-    open: HashSet<Selection>,
+    /// Those that are not as they start. A part starts shut, and all else open.
+    toggled: HashSet<Selection>,
+}
+
+impl Row {
+    fn new(item: Selection, scene: &Scene, depth: usize, has_children: bool) -> Self {
+        Self { label: item.label(scene).rsplit('/').next().unwrap_or_default().into(), item, depth, has_children }
+    }
 }
 
 impl Folder {
@@ -65,29 +41,43 @@ impl Folder {
         for (name, folder) in self.folders {
             let path = path.map_or(name.clone(), |path| format!("{path}/{name}"));
             // A USD path starts with a slash, before which there is no assembly.
-            rows.extend((!path.is_empty()).then(|| Row {
-                item: Selection::Assembly(path.clone()),
-                depth,
-                has_children: true,
-            }));
+            rows.extend((!path.is_empty()).then(|| Row::new(Selection::Assembly(path.clone()), scene, depth, true)));
             folder.list(scene, Some(&path), depth + usize::from(!path.is_empty()), rows);
         }
         for item in self.items {
             let colliders = if matches!(item, Selection::Body(_)) { item.colliders(scene) } else { Vec::new() };
-            rows.push(Row { item, depth, has_children: !colliders.is_empty() });
-            let row = |collider| Row { item: Selection::Collider(collider), depth: depth + 1, has_children: false };
-            rows.extend(colliders.into_iter().map(row));
+            rows.push(Row::new(item, scene, depth, !colliders.is_empty()));
+            rows.extend(colliders.into_iter().map(|own| Row::new(Selection::Collider(own), scene, depth + 1, false)));
         }
     }
 }
 
 impl Tree {
-    pub fn of(scene: &Scene) -> Self {
+    pub fn renew(&mut self, scene: &Scene, models: &[Opened]) {
         const DEEPEST: usize = 32;
         let loose = scene.colliders().filter(|(_, body, _)| body.is_none());
         let loose = loose.map(|(handle, _, own)| (&own.name, Selection::Collider(handle)));
         let (mut root, mut rows) = (Folder::default(), Vec::new());
-        for (name, item) in loose.chain(scene.bodies().map(|(handle, own)| (&own.name, Selection::Body(handle)))) {
+        for (place, model) in models.iter().enumerate() {
+            rows.push(Row {
+                item: Selection::Model(place),
+                label: format!("Model: {}", model.name),
+                depth: 0,
+                has_children: true,
+            });
+            for (node, (name, _)) in model.nodes.iter().enumerate() {
+                rows.push(Row {
+                    item: Selection::Node(place, node),
+                    label: name.clone(),
+                    depth: 1,
+                    has_children: false,
+                });
+            }
+        }
+        rows.push(Row::new(Selection::Scene, scene, 0, true));
+        let bodies = scene.bodies().map(|(handle, own)| (&own.name, Selection::Body(handle)));
+        let joints = scene.joints().map(|(handle, own)| (&own.name, Selection::Joint(handle)));
+        for (name, item) in loose.chain(bodies).chain(joints) {
             let path = name
                 .as_deref()
                 .and_then(|name| name.rsplit_once('/'))
@@ -98,17 +88,25 @@ impl Tree {
                 .items
                 .push(item);
         }
-        root.list(scene, None, 0, &mut rows);
-        let assemblies = rows.iter().map(|row| row.item.clone()).filter(|item| matches!(item, Selection::Assembly(_)));
-        Self { open: assemblies.collect(), rows }
+        root.list(scene, None, 1, &mut rows);
+        self.rows = rows;
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, selection: &mut Option<Selection>) {
+    /// Opens the part of a geometry.
+    pub fn reveal(&mut self, scene: &Scene, item: &Selection) {
+        if let Selection::Collider(geometry) = *item {
+            self.toggled.extend(scene.parent(geometry).ok().flatten().map(Selection::Body));
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, selection: &mut Option<Selection>) {
+        let is_open =
+            |toggled: &HashSet<_>, item: &Selection| toggled.contains(item) == matches!(item, Selection::Body(_));
         let mut shut_at = usize::MAX;
         let shown = Vec::from_iter(self.rows.iter().filter(|row| {
             let is_shown = row.depth <= shut_at;
             if is_shown {
-                shut_at = if row.has_children && !self.open.contains(&row.item) { row.depth } else { usize::MAX };
+                shut_at = if row.has_children && !is_open(&self.toggled, &row.item) { row.depth } else { usize::MAX };
             }
             is_shown
         }));
@@ -119,14 +117,12 @@ impl Tree {
                     ui.add_space(INDENT * row.depth as f32);
                     let (_, arrow) = ui.allocate_exact_size(vec2(INDENT, INDENT), Sense::click());
                     if row.has_children {
-                        if arrow.clicked() && !self.open.remove(&row.item) {
-                            self.open.insert(row.item.clone());
+                        if arrow.clicked() && !self.toggled.remove(&row.item) {
+                            self.toggled.insert(row.item.clone());
                         }
-                        collapsing_header::paint_default_icon(ui, self.open.contains(&row.item).into(), &arrow);
+                        collapsing_header::paint_default_icon(ui, is_open(&self.toggled, &row.item).into(), &arrow);
                     }
-                    let label = row.item.label(scene);
-                    let short = label.rsplit('/').next().unwrap_or_default();
-                    if ui.selectable_label(selection.as_ref() == Some(&row.item), short).clicked() {
+                    if ui.selectable_label(selection.as_ref() == Some(&row.item), &row.label).clicked() {
                         *selection = Some(row.item.clone());
                     }
                 });

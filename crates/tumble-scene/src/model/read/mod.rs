@@ -30,6 +30,12 @@ impl Model {
         Self::read(&with_slashes(path.as_ref()), true)
     }
 
+    /// Whether a file's name ends as that of a model does.
+    pub fn can_load(path: impl AsRef<Path>) -> bool {
+        let ending = path.as_ref().extension().unwrap_or_default();
+        ["stl", "obj", "dae", "gltf", "glb"].iter().any(|own| ending.eq_ignore_ascii_case(own))
+    }
+
     fn read(path: &Path, has_looks: bool) -> Result<Self, SceneError> {
         let bytes = read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
         let (mut warnings, mut finishes) = (Vec::new(), Vec::new());

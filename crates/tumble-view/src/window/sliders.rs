@@ -1,6 +1,7 @@
 //! A slider for each joint axis that can be driven or posed.
 
 use super::edit::Edit;
+use super::selection::Selection;
 use super::session::Session;
 use eframe::egui::{ScrollArea, Slider, SliderClamping, Ui};
 use std::f32::consts::PI;
@@ -10,7 +11,7 @@ use tumble::{ActuatorKind, AxisHandle, Error, Joint, Query, Scene};
 const FASTEST: f32 = 10.0;
 const USUAL_EFFORT: f32 = 100.0;
 
-fn is_angle(joint: &Joint, index: usize) -> bool {
+pub fn is_angle(joint: &Joint, index: usize) -> bool {
     joint.kind.free().and_then(|free| (0..6).filter(|&axis| free[axis]).nth(index)).is_some_and(|axis| axis >= 3)
 }
 
@@ -33,14 +34,14 @@ fn strongest(scene: &Scene, joint: &Joint, axis: AxisHandle) -> f32 {
     if most.is_finite() { most } else { USUAL_EFFORT }
 }
 
+/// Those that have a slider.
+pub fn axes(scene: &Scene) -> impl Iterator<Item = (AxisHandle, &Joint)> {
+    let all = scene.axes().filter_map(|axis| Some((axis, scene.joint(axis.joint).ok()?)));
+    all.filter(|&(axis, joint)| joint.articulated || command(scene, joint, axis).is_some())
+}
+
 pub fn show(ui: &mut Ui, session: &mut Session) -> Result<Vec<Edit>, Error> {
-    let scene = &session.scene;
-    let axes = scene.axes().filter_map(|axis| Some((axis, scene.joint(axis.joint).ok()?)));
-    let axes = Vec::from_iter(axes.filter(|&(axis, joint)| joint.articulated || command(scene, joint, axis).is_some()));
-    if axes.is_empty() {
-        ui.label("No joint has a motor, or is articulated.");
-        return Ok(Vec::new());
-    }
+    let (scene, axes) = (&session.scene, Vec::from_iter(axes(&session.scene)));
     let handles = Vec::from_iter(axes.iter().map(|(axis, _)| *axis));
     let (states, mut edits) = (session.sim.query(session.env, &Query::joint_states(handles))?, Vec::new());
     let held = session.keyframe.as_deref().and_then(|name| scene.keyframes().find(|(own, _)| *own == name));
@@ -69,7 +70,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Result<Vec<Edit>, Error> {
             let mut commands = held.iter().flat_map(|(_, keyframe)| keyframe.commands());
             let mut shown =
                 scale * commands.find(|&(at, own, _)| at == axis && Some(own) == kind).map_or(value, |own| own.2);
-            let name = joint.name.clone().unwrap_or_else(|| format!("joint{}", axis.joint.index()));
+            let name = Selection::Joint(axis.joint).label(scene);
             let name = if joint.axes.len() > 1 { format!("{name}[{}]", axis.index) } else { name };
             let meaning = kind.map_or("Its position".into(), |kind| format!("Its motor's {} command", kind.name()));
             let slider = Slider::new(&mut shown, scale * low..=scale * high).clamping(SliderClamping::Edits);

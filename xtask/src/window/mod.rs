@@ -1,5 +1,7 @@
 //! Uses the viewer, the embedding example and the game in real windows, on a virtual X display.
 
+mod boat;
+
 use crate::PRODUCT;
 use crate::adapter::{Driver, Profile};
 use crate::shell::{Packages, Running, cargo, install, json_from, run, target_dir, which};
@@ -38,8 +40,9 @@ pub fn check() -> Result<()> {
     let circling = summary.split(' ').next().and_then(|count| count.parse::<u32>().ok());
     ensure!(output.status.success() && circling > Some(40), "the embedding example says: {summary}");
     drag_and_save(&driver, &display, folder.path())?;
+    boat::build(&driver, &display, folder.path())?;
     play(&driver, &display)?;
-    println!("in real windows:\n3 passed, 0 failed");
+    println!("in real windows:\n4 passed, 0 failed");
     Ok(())
 }
 

@@ -1,25 +1,17 @@
-//! The viewer's frames under made-up input, with no window.
+//! Running a scene, and editing its values.
 
-use super::Viewer;
-use super::app::Studio;
-use super::edit::{BodyEdit, Edit};
-use super::handles::{ARM, Tool};
-use super::overlays::{ellipsoid, rest_color};
-use super::tree::{Selection, Tree};
-use eframe::egui::{self, Color32, Event, Key, Modifiers, PointerButton, Pos2, Rect, Shape, vec2};
-use std::sync::LazyLock;
+use super::User;
+use crate::Viewer;
+use crate::window::edit::{BodyEdit, Edit};
+use crate::window::handles::Tool;
+use crate::window::overlays::{ellipsoid, rest_color};
+use crate::window::selection::Selection;
+use eframe::egui::{self, Color32, Event, Key, Modifiers};
 use tumble::glam::{Quat, Vec3, vec3};
-use tumble::{Body, BodyHandle, BodyKind, Collider, Gpu, Joint, Motor, Query, Scene, Sleep};
-
-struct User {
-    studio: Studio,
-    context: egui::Context,
-    time: f64,
-    shapes: Vec<Shape>,
-}
+use tumble::{Body, BodyHandle, BodyKind, Collider, Joint, Motor, Query, Scene, Sleep};
 
 /// A box of 2 kg on the ground, and an assembly with a servo.
-fn scene() -> (Scene, BodyHandle) {
+pub fn scene() -> (Scene, BodyHandle) {
     let (mut scene, mut door) = (tumble::catalogue::ground(), Scene::new());
     let body =
         Body::dynamic().name("crate").position(0.5 * Vec3::Y).mass(2.0).collider(Collider::cuboid(0.8, 0.5, 0.3));
@@ -30,86 +22,6 @@ fn scene() -> (Scene, BodyHandle) {
     door.actuators.push(tumble::Actuator::position(hinge));
     scene.add_assembly("door", &door, vec3(-3.0, 1.0, 0.0), Quat::IDENTITY).unwrap();
     (scene, handle)
-}
-
-impl User {
-    fn new(viewer: Viewer) -> Self {
-        static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
-        let mut studio =
-            Studio::new(tumble::Simulation::new(&GPU, &viewer.scene, viewer.envs).unwrap(), viewer).unwrap();
-        // Or a busy machine would drop steps.
-        studio.session.longest_work = std::time::Duration::MAX;
-        let mut user = Self { studio, context: egui::Context::default(), time: 0.0, shapes: Vec::new() };
-        user.wait(2, 0.0);
-        user
-    }
-
-    fn frame(&mut self, seconds: f64, events: Vec<Event>) {
-        self.time += seconds;
-        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1000.0, 800.0)));
-        let input = egui::RawInput { screen_rect, time: Some(self.time), events, ..Default::default() };
-        let mut output = self.context.run_ui(input, |ui| self.studio.frame(ui, &mut |_, _| egui::TextureId::User(0)));
-        output.textures_delta.clear();
-        self.shapes = output.shapes.into_iter().map(|clipped| clipped.shape).collect();
-    }
-
-    fn wait(&mut self, frames: usize, seconds: f64) {
-        (0..frames).for_each(|_| self.frame(seconds, Vec::new()));
-    }
-
-    fn press(&mut self, key: Key, modifiers: Modifiers) {
-        let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
-        self.frame(0.0, vec![event(true), event(false)]);
-    }
-
-    fn button(&mut self, pos: Pos2, pressed: bool) {
-        self.frame(0.0, vec![Event::PointerMoved(pos)]);
-        self.frame(
-            0.0,
-            vec![Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE }],
-        );
-    }
-
-    fn drag(&mut self, from: Pos2, to: Pos2) {
-        self.button(from, true);
-        self.button(to, false);
-        self.wait(1, 0.0);
-    }
-
-    /// The nth place at which exactly this is written.
-    fn text(&self, wanted: &str, nth: usize) -> Pos2 {
-        let mut found = self.shapes.iter().filter_map(|shape| match shape {
-            Shape::Text(text) if text.galley.text() == wanted => Some(text.visual_bounding_rect().center()),
-            _ => None,
-        });
-        found.nth(nth).unwrap_or_else(|| panic!("{wanted:?} is not shown"))
-    }
-
-    fn click(&mut self, wanted: &str) {
-        self.drag(self.text(wanted, 0), self.text(wanted, 0));
-    }
-
-    /// Types into the field that shows a text.
-    fn enter(&mut self, at: Pos2, text: &str) {
-        self.drag(at, at);
-        self.frame(0.0, vec![Event::Text(text.into())]);
-        self.press(Key::Enter, Modifiers::NONE);
-        self.wait(1, 0.0);
-    }
-
-    fn seen(&self, point: Vec3) -> Pos2 {
-        self.studio.lens.unwrap().project(point).unwrap()
-    }
-
-    /// Drags the knob at the end of an arm from a centre.
-    fn slide(&mut self, center: Vec3, way: Vec3, length: f32) {
-        let knob = center + way * ARM * self.studio.lens.unwrap().scale_at(center);
-        self.drag(self.seen(knob), self.seen(knob + length * way));
-    }
-
-    fn dots(&self, color: Color32) -> usize {
-        self.shapes.iter().filter(|shape| matches!(shape, Shape::Circle(dot) if dot.fill == color)).count()
-    }
 }
 
 #[test]
@@ -142,7 +54,7 @@ fn the_pointer_lifts_a_body_in_the_chosen_environment_alone() {
     let state = user.studio.session.sim.read().unwrap();
     let heights = [0, 2].map(|env| state.body(env, body).unwrap().position.y);
     assert!((heights[0] - 0.5).abs() < 0.01 && (heights[1] - 1.5).abs() < 0.15, "{heights:?}");
-    assert!(!user.studio.session.has_unsaved_edits);
+    assert!(user.studio.session.history.is_saved());
 }
 
 #[test]
@@ -154,11 +66,9 @@ fn fields_and_handles_change_the_simulation_and_the_saved_scene_alike() {
     user.drag(at, at);
     assert_eq!(user.studio.selection, Some(Selection::Body(body)));
 
-    let beside = |user: &User, label, nth| user.text(label, nth).to_vec2().y;
-    let first_field = user.text("dynamic", 0).x - 8.0;
-    user.enter(egui::pos2(first_field, beside(&user, "Mass", 1)), "7");
-    user.enter(egui::pos2(first_field, beside(&user, "Spin, °/s", 0)), "180");
-    user.enter(egui::pos2(first_field, beside(&user, "Friction", 0)), "0.9");
+    user.set("Mass", "7");
+    user.set("Spin, °/s", "180");
+    user.set("Friction", "0.9");
     user.slide(0.5 * Vec3::Y, Vec3::Y, 0.5);
     user.studio.handles.tool = Tool::CenterOfMass;
     user.wait(1, 0.0);
@@ -200,14 +110,13 @@ fn fields_and_handles_change_the_simulation_and_the_saved_scene_alike() {
 fn an_assembly_moves_with_its_anchors_and_a_slider_turns_its_servo() {
     let (scene, _) = scene();
     let (leaf, hinge) = (scene.find_body("door/leaf").unwrap(), scene.find_joint("door/hinge").unwrap());
-    let rows = Vec::from_iter(Tree::of(&scene).rows.iter().map(|row| (row.depth, row.item.label(&scene))));
-    let expected = [(0, "door"), (1, "door/leaf"), (2, "cuboid"), (0, "cuboid"), (0, "crate"), (1, "cuboid")];
-    assert_eq!(rows, expected.map(|(depth, label)| (depth, label.to_owned())));
     let mut user = User::new(Viewer::new(scene));
+    let rows = Vec::from_iter(user.studio.tree.rows.iter().map(|row| format!("{} {}", row.depth, row.label)));
+    assert_eq!(rows, ["0 Scene", "1 door", "2 leaf", "3 cuboid", "2 hinge", "1 cuboid", "1 crate", "2 cuboid"]);
     user.click("door");
     user.slide(vec3(-3.0, 1.0, 0.0), Vec3::Y, 0.5);
-    // The slider's number starts 80 points of track and a gap after the panel's indent.
-    user.enter(egui::pos2(125.0, user.text("door/hinge", 0).y), "45");
+    // The slider's number is just before its name.
+    user.enter(user.places("door/hinge")[0].left_center() - egui::vec2(25.0, 0.0), "45");
     assert_eq!(user.studio.problem, None);
     user.wait(12, 0.1);
     let angle = user.studio.session.sim.query(0, &Query::joint_states(hinge)).unwrap().values()[0].position;
@@ -220,11 +129,11 @@ fn a_refused_edit_changes_nothing_and_overlays_show_contacts_and_rest() {
     let (scene, body) = scene();
     let mut user = User::new(Viewer::new(scene.clone()));
     let session = &mut user.studio.session;
-    assert!(session.apply(&Edit::Body(body, BodyEdit::Mass(0.0))).unwrap_err().to_string().contains("mass"));
+    assert!(session.apply(&[Edit::Body(body, BodyEdit::Mass(0.0))]).unwrap_err().to_string().contains("mass"));
     assert!(session.save("scene.xml".as_ref()).is_err());
     assert!(session.scene == scene && session.mass(body).unwrap().mass == 2.0);
 
-    session.apply(&Edit::Body(body, BodyEdit::Sleep(Sleep::on()))).unwrap();
+    session.apply(&[Edit::Body(body, BodyEdit::Sleep(Sleep::on()))]).unwrap();
     for overlay in ["Bounding boxes", "Contacts", "Joint frames", "Inertia ellipsoids", "Centres of mass"] {
         user.click(overlay);
     }
@@ -247,8 +156,8 @@ fn a_keyframe_keeps_its_commands_through_a_rebuild_and_takes_edits() {
         tumble::Keyframe::new().body(body, aside).command(hinge, tumble::ActuatorKind::Position, 0.5),
     );
     let session = &mut User::new(Viewer::new(scene).keyframe("ajar")).studio.session;
-    session.apply(&Edit::Body(body, BodyEdit::Pose(vec3(4.0, 0.5, 0.0), Quat::IDENTITY))).unwrap();
-    session.apply(&Edit::Assembly("door".into(), Vec3::Y, Quat::IDENTITY)).unwrap();
+    session.apply(&[Edit::Body(body, BodyEdit::Pose(vec3(4.0, 0.5, 0.0), Quat::IDENTITY))]).unwrap();
+    session.apply(&[Edit::Assembly("door".into(), Vec3::Y, Quat::IDENTITY)]).unwrap();
     session.sim.step(90).unwrap();
     assert!((session.sim.query(0, &Query::joint_states(hinge)).unwrap().values()[0].position - 0.5).abs() < 0.01);
     session.reset().unwrap();
