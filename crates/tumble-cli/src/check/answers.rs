@@ -132,6 +132,19 @@ pub fn rest(trial: &mut Trial) -> Result<()> {
     trial.finish(&run)
 }
 
+pub fn machines(trial: &mut Trial) -> Result<()> {
+    let mut run = trial.start(&Scene::from_toml(include_str!("scenes/machines.toml"))?, &[])?;
+    run.seconds(1.0)?;
+    trial.near("a fall by leapfrog", -run.body("stone")?.position.y, 0.5 * G, 1e-4);
+    trial.near("the fall of a body that starts asleep", run.body("sleeper")?.position.y, 0.0, 0.0);
+    trial.near("speed of a link with added mass", -run.body("laden")?.linear_velocity.y, 0.25 * G, 0.01);
+    trial.count("struck links that stay before a wall", (run.body("struck")?.position.x < 0.0).into(), 1);
+    run.sim.put_to_sleep(.., run.handle("stone")?)?;
+    run.seconds(0.1)?;
+    trial.near("speed of a body that was put to sleep", run.body("stone")?.linear_velocity.y, 0.0, 0.0);
+    trial.finish(&run)
+}
+
 pub fn picking(trial: &mut Trial) -> Result<()> {
     let mut run = trial.start(&Scene::from_toml(include_str!("scenes/picking.toml"))?, &[])?;
     let (object, lift, goal) = (run.handle("object")?, run.handle("lift")?, vec3(3.0, 1.1, 0.0));

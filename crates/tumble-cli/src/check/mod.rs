@@ -43,7 +43,7 @@ struct Part {
 const BOTH: &[Schedule] = &[Schedule::Fused, Schedule::Wide];
 const WIDE: &[Schedule] = &[Schedule::Wide];
 
-const PARTS: [Part; 13] = [
+const PARTS: [Part; 14] = [
     Part { name: "bodies", schedules: BOTH, run: answers::bodies },
     Part { name: "repeats", schedules: BOTH, run: promises::repeats },
     Part { name: "shapes", schedules: BOTH, run: answers::shapes },
@@ -51,6 +51,7 @@ const PARTS: [Part; 13] = [
     Part { name: "trees", schedules: BOTH, run: answers::trees },
     Part { name: "media", schedules: BOTH, run: answers::media },
     Part { name: "rest", schedules: BOTH, run: answers::rest },
+    Part { name: "machines", schedules: BOTH, run: answers::machines },
     Part { name: "planar", schedules: BOTH, run: answers::planar },
     Part { name: "picking", schedules: &[Schedule::Fused], run: answers::picking },
     Part { name: "pyramidal", schedules: &[Schedule::Fused], run: answers::pyramidal },
