@@ -56,6 +56,11 @@ fn start_wake(index: u32) {
     }
 }
 
+// A reset rouses every body that starts awake, and that is no wake for those that start asleep beside it.
+fn may_pass(way: vec2u) -> bool {
+    return body::load(way.x).asleep || !review::is_laid_down(body::load(way.y));
+}
+
 // Takes the wakes that have `depth` connections left across one of them.
 fn spread(pair: vec2u, depth: u32) {
     if body::load(pair.x).kind != body::DYNAMIC || body::load(pair.y).kind != body::DYNAMIC {
@@ -63,10 +68,10 @@ fn spread(pair: vec2u, depth: u32) {
     }
     let roots = vec2u(sets::root(pair.x, sets::ISLAND), sets::root(pair.y, sets::ISLAND));
     let reached = marks::REACHED << depth;
-    if marks::has(roots.x, reached) {
+    if marks::has(roots.x, reached) && may_pass(pair) {
         marks::mark(roots.y, reached >> 1u);
     }
-    if marks::has(roots.y, reached) {
+    if marks::has(roots.y, reached) && may_pass(pair.yx) {
         marks::mark(roots.x, reached >> 1u);
     }
 }

@@ -56,7 +56,7 @@ CHOICES = {
 def sim():
     waves = {"amplitude": 0.1, "wavelength": 5}
     scene = tumble.Scene(sleep=True, merge=True, water={"level": -9, "waves": waves}, air={"density": 1})
-    scene.add_body("ball", collider={"shape": "ball", "radius": 0.5}, added_mass=np.eye(6) / 9)
+    scene.add_body("ball", collider={"shape": "ball", "radius": 0.5}, added_mass=np.eye(6) / 9, ccd=True)
     scene.add_body("pill", position=(3, 0, 0), collider={"shape": "capsule", "radius": 0.5, "half_height": 1})
     scene.add_body("box", position=(6, 0, 0), collider={"shape": "cuboid", "half_extents": (1, 1, 1)})
     scene.add_body("arm", position=(9, 0, 0))

@@ -85,3 +85,13 @@ fn links_neither_merge_nor_have_added_mass() {
     refused(linked(Body::dynamic().merge(Merge::on())), "a body in an articulation cannot merge");
     linked(Body::dynamic().added_mass(AddedMass::diagonal(Vec3::ONE, Vec3::ONE))).unwrap();
 }
+
+#[test]
+fn a_body_s_rule_for_waking_takes_what_it_leaves_out_from_the_scene_s() {
+    let text = "version = 1\nsettings.selective_wake = { depth = 2, scale = 5 }\n\
+        body = [{ selective_wake = { depth = 1 } }, { selective_wake = true }, { selective_wake = false }]";
+    let scene = Scene::from_toml(text).unwrap();
+    let rules = Vec::from_iter(scene.bodies().map(|(_, own)| own.effective_wake(&scene.settings)));
+    assert_eq!(rules, [Some(1), Some(2), None].map(|depth| depth.map(|own| SelectiveWake::new(own).scale(5.0))));
+    assert_eq!(Scene::from_toml(&scene.to_toml().unwrap()).unwrap(), scene);
+}

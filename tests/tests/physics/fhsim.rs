@@ -79,3 +79,16 @@ fn by_leapfrog_a_stack_stands_and_a_pendulum_stays_joined() {
     }
     assert_near_vector("the top", run.steps(0).of(top).position, 1.25 * Vec3::Y, 5e-3);
 }
+
+#[test]
+fn a_pendulum_on_a_stiff_spring_keeps_its_energy() {
+    let text = EXAMPLE.replace("\"18\"", "\"20000\"").replace("Weight.Pos=\"0,0,1", "Weight.Pos=\"1,0,0");
+    let scene = load(&text);
+    let (weight, mut run) = (scene.find_body("Weight").unwrap(), ARRANGEMENTS[0].start(&scene));
+    assert_eq!(run.steps(0).of(weight).position, Vec3::X);
+    for time in 1..=5 {
+        let own = run.seconds(1.0).of(weight);
+        let stored = 0.5 * 1e4 * (own.position.length() - 1.0).powi(2);
+        assert_near(time, 0.5 * own.linear_velocity.length_squared() + stored, G * own.position.z, 1e-3 * G);
+    }
+}

@@ -404,3 +404,15 @@ fn a_call_puts_bodies_to_sleep_where_it_finds_them() {
         assert_near("the cube", after.of(bodies[3]).position.y, 0.7, 0.01);
     }
 }
+
+#[test]
+fn a_selective_sleeper_stands_firm_against_a_slow_body_that_starts_beside_it() {
+    let mut scene = weightless();
+    let sleepers = [0.002, 0.015, 0.05].map(|gap| {
+        let (ball, place) = (Collider::ball(0.5), 200.0 * gap * Vec3::Z);
+        let slow = body_at(place - (1.0 + gap) * Vec3::X, ball.clone()).linear_velocity(0.1 * Vec3::X);
+        scene.add_body(slow.selective_wake(SelectiveWake::new(2)));
+        scene.add_body(body_at(place, ball).asleep(true).selective_wake(SelectiveWake::new(1).scale(1e4)))
+    });
+    assert_eq!(ARRANGEMENTS[0].start(&scene).seconds(1.0).letters(0, &sleepers), "sss");
+}

@@ -13,25 +13,36 @@ const ROUNDING: f64 = 3e-7;
 const USUAL_TOLERANCE: f64 = 1e-3;
 const MOST_SUBSTEPS: f64 = 256.0;
 
-/// A spring's motion.
+/// A motion must go through this angle in a substep. With less, what the force changes by in each is lost to rounding.
+const FINEST_ANGLE: f64 = 1.5e-3;
+
+/// One oscillation of a spring: along itself, or sideways as a pendulum.
 pub struct Swing {
     /// In rad/s.
     rate: f64,
     amplitude: f64,
+    /// Of all that spring's motion, in position or in velocity.
+    size: f64,
+    is_sideways: bool,
 }
 
 impl Swing {
     /// `line`, `velocity` and `acceleration` are of one end relative to the other. The last leaves out the spring's own.
-    pub fn of(rate: f64, relaxed_length: f64, line: DVec3, velocity: DVec3, acceleration: DVec3) -> Option<Self> {
+    pub fn of(rate: f64, relaxed_length: f64, line: DVec3, velocity: DVec3, acceleration: DVec3) -> Vec<Self> {
         let (length, along) = (line.length(), line.normalize_or_zero());
         let is_sideways = |own: DVec3| own.reject_from_normalized(along).length() > 1e-6 * own.length();
         let stretch = length - relaxed_length - acceleration.dot(along) / (rate * rate);
-        let amplitude = stretch.hypot(velocity.length() / rate);
-        let own = match length > 0.0 && (is_sideways(velocity) || is_sideways(acceleration)) {
-            true => Self { rate: rate.max(velocity.length() / length), amplitude: amplitude + length },
-            false => Self { rate, amplitude },
-        };
-        (rate > 0.0).then_some(own)
+        let mut all = vec![(rate, stretch.hypot(velocity.length() / rate))];
+        if length > 0.0 && (is_sideways(velocity) || is_sideways(acceleration)) {
+            let turning = ((velocity.length_squared() / length + acceleration.length()) / length).sqrt();
+            // A swing stirs the spring the less, the slower it is.
+            let stirred = (length * (turning / rate).min(1.0).powi(3))
+                .max(velocity.reject_from_normalized(along).length_squared() / (length * rate * rate));
+            all = vec![(rate, stretch.hypot(velocity.dot(along) / rate) + stirred), (turning, length)];
+        }
+        let size = all.iter().map(|(rate, amplitude)| amplitude * rate.max(1.0)).sum();
+        let swing = |((rate, amplitude), place)| Self { rate, amplitude, size, is_sideways: place > 0 };
+        all.into_iter().zip(0..).filter(|_| rate > 0.0).map(swing).collect()
     }
 }
 
@@ -63,13 +74,15 @@ impl Tolerances {
             position.length() + (velocity.length() + acceleration.length() * (0.5 * seconds).max(1.0)) * seconds
         };
         let mut is_too_fine = motions.flights.iter().any(|own| self.allowed(furthest(own)) < ROUNDING);
-        let mut substeps = 1f64;
-        for Swing { rate, amplitude } in &motions.swings {
-            let (radians, allowed) = ((rate * seconds).max(1.0), self.allowed(amplitude * rate.max(1.0)));
+        let (mut substeps, mut finest) = (1f64, f64::INFINITY);
+        for &Swing { rate, amplitude, size, .. } in motions.swings.iter().filter(|own| own.amplitude > 0.0) {
+            let (radians, allowed) =
+                ((rate * seconds).max(1.0), self.allowed(size) * size / (amplitude * rate.max(1.0)));
+            finest = finest.min((rate * step / FINEST_ANGLE).ceil());
             // Half is for the method, and half for rounding.
             let rounded = ROUNDING * radians;
             is_too_fine |= 0.5 * allowed < rounded;
-            let angle = ((0.5 * allowed).max(rounded).min(0.1) / (LAG * radians)).sqrt();
+            let angle = ((0.5 * allowed).max(rounded).min(1.0) / (LAG * radians)).sqrt();
             substeps = substeps.max((rate * step / angle).ceil());
         }
         if substeps > MOST_SUBSTEPS {
@@ -77,10 +90,14 @@ impl Tolerances {
             let message =
                 format!("a spring swings too fast to follow within the tolerances; set HMax below {enough:.1e}");
             report.warn(place.clone(), message);
-        } else if is_too_fine {
+        } else if is_too_fine || substeps > finest {
             let message = format!("32-bit floats may not keep within AbsTol and RelTol for {seconds} s");
             report.warn(place.clone(), message);
+        } else if self.absolute.or(self.relative).is_some() && motions.swings.iter().any(|own| own.is_sideways) {
+            let message =
+                "a spring also swings sideways, which can be chaotic, so the error may exceed AbsTol and RelTol";
+            report.warn(place.clone(), message);
         }
-        substeps.min(MOST_SUBSTEPS) as u32
+        substeps.min(finest).min(MOST_SUBSTEPS) as u32
     }
 }

@@ -74,6 +74,9 @@ fn output_file(engine: Element, report: &Report) -> Option<PathBuf> {
     let is_table = |name: &&str| name.rsplit_once('.').is_some_and(|(_, ending)| is_among(ending, &["csv", "npz"]));
     let given = |name| attribute(engine, name).filter(|own| !is_among(own, &["", "0", "none", "objects:none"]));
     let (chosen, named) = (given("FileOutput"), given("OutputFile"));
+    if chosen.is_none() && attribute(engine, "FileOutput").is_some() {
+        return None;
+    }
     if let Some(chosen) = chosen.filter(|own| !is_table(own) && !is_among(own, &["1", "all", "objects:all"])) {
         report.warn(engine.place(), format!("FileOutput is {chosen:?}; the states of all the bodies are written"));
     }

@@ -38,6 +38,8 @@ fn what_is_guessed_or_ignored_draws_a_warning() {
         &SPRING.replace("HMax", "AbsTol='1e-9' RelTol='1e-9' HMax"),
         "may not keep within AbsTol and RelTol for 6 s",
     );
+    let swung = SPRING.replace("Weight.Vel=\"0,0,0", "Weight.Vel=\"1,0,0");
+    warned(&swung.replace("HMax", "AbsTol='1e-2' HMax"), "also swings sideways");
     assert_eq!(warned(&SPRING.replace("Line.ForceB", "0,0,0"), "no body takes its force").joints().count(), 0);
 }
 
@@ -88,6 +90,7 @@ fn results_go_to_a_table_in_the_working_folder() {
         ("", None, 0),
         ("FileOutput='objects:all'", Some("modeloutput.csv"), 0),
         ("FileOutput='objects:Probe'", Some("modeloutput.csv"), 1),
+        ("FileOutput='0' OutputFile='fall.csv'", None, 0),
         ("FileOutput='fall.csv'", Some("fall.csv"), 0),
         ("OutputFile='..\\out/fall.npz'", Some("fall.npz"), 1),
         ("OutputFile='.profile'", Some("modeloutput.csv"), 1),

@@ -8,7 +8,9 @@ use super::table::{Fault, Field, Table};
 use super::{Library, VERSION, exceptions, looks, read_joints, read_particles, sensors, values};
 use crate::property::PlanarForm;
 use crate::validate::{self, Planar, label};
-use crate::{ActuatorKind, Body, BodyHandle, BodyKind, BodyState, Keyframe, Merge, ParticleKind, ParticleSet};
+use crate::{
+    ActuatorKind, Body, BodyHandle, BodyKind, BodyState, Keyframe, Merge, ParticleKind, ParticleSet, SelectiveWake,
+};
 use crate::{Scene, Sensor, Settings, Sleep, Subject, TextWarning, mass};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -322,6 +324,10 @@ fn body(
         let plain = table.get(key, |field| Ok(field.number().ok()))?.flatten();
         *damping = plain.filter(|&own| own != 0.0).map_or(*damping, crate::Damping::Fraction);
     }
+    let usual_wake = settings.selective_wake.unwrap_or(SelectiveWake::off());
+    table.set("selective_wake", &mut body.selective_wake, |field| {
+        values::rule(field, usual_wake, SelectiveWake::enabled)
+    })?;
     table.set("sleep", &mut body.sleep, |field| values::rule(field, settings.sleep, Sleep::enabled))?;
     table.set("merge", &mut body.merge, |field| values::rule(field, settings.merge, Merge::enabled))?;
     let (colliders, visuals) = (table.tables("collider")?, table.tables("visual")?);

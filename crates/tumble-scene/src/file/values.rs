@@ -255,11 +255,13 @@ fn damping(field: Field) -> Result<Damping, Fault> {
     let Some(mut table) = field.table() else {
         return field.number().map(Damping::Rate).map_err(|_| field.expected("a rate in 1/s, or { fraction = 0.5 }"));
     };
-    let own = match table.get("rate", |field| field.number())? {
-        Some(rate) => Damping::Rate(rate),
-        None => Damping::Fraction(table.require("fraction", |field| field.number())?),
-    };
-    table.finish().map(|()| own)
+    let given = [table.get("rate", |field| field.number())?, table.get("fraction", |field| field.number())?];
+    table.finish()?;
+    match given {
+        [Some(rate), None] => Ok(Damping::Rate(rate)),
+        [None, Some(fraction)] => Ok(Damping::Fraction(fraction)),
+        _ => Err(field.expected("a table with either a rate or a fraction")),
+    }
 }
 
 /// A body's dampings, each with its key.

@@ -39,6 +39,7 @@ impl Browser {
             let kept = self.listed.take().filter(|(own, _)| own == folder);
             let (_, names) = self.listed.insert(kept.unwrap_or_else(|| (folder.into(), list(folder))));
             let (names, mut chosen) = (Vec::from_iter(names.iter().filter(|own| own.starts_with(start))), None);
+            ui.weak(std::path::absolute(Path::new(".").join(folder)).unwrap_or_default().display().to_string());
             let area = ScrollArea::vertical().auto_shrink(false).max_height(260.0).min_scrolled_height(260.0);
             area.show_rows(ui, ui.spacing().interact_size.y, names.len(), |ui, rows| {
                 for name in names[rows].iter().filter(|name| ui.selectable_label(false, name.as_str()).clicked()) {

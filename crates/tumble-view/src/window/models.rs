@@ -1,5 +1,6 @@
 //! The 3D models that are open, from which parts are made.
 
+use crate::framing::around;
 use tumble::glam::{Quat, Vec3};
 use tumble::{Model, ModelNode, SceneError, Settings};
 
@@ -12,6 +13,8 @@ pub struct Node {
     pub name: String,
     pub position: Vec3,
     pub rotation: Quat,
+    /// Where in that frame its part has its origin.
+    pub center: Vec3,
     pub model: Model,
 }
 
@@ -42,12 +45,22 @@ impl Opened {
 
     pub fn whole(&self, settings: &Settings) -> Result<Node, SceneError> {
         let model = self.model.scaled(Vec3::splat(self.scale))?;
-        Ok(Node { name: self.name.clone(), position: Vec3::ZERO, rotation: self.turn(settings), model })
+        Ok(Node {
+            name: self.name.clone(),
+            position: Vec3::ZERO,
+            rotation: self.turn(settings),
+            center: Vec3::ZERO,
+            model,
+        })
     }
 
     pub fn placed_nodes(&self, settings: &Settings) -> Result<Vec<Node>, SceneError> {
         let Node { rotation: turn, model, .. } = self.whole(settings)?;
+        // Only glTF gives nodes poses. Without them, every part would turn about the model's origin.
+        let lacks_poses = self.nodes.len() > 1 && model.nodes().all(|own| own.position == Vec3::ZERO);
+        let middle = |own: &Model| around(own.as_written().0).map(|[low, high]| low.midpoint(high));
         let placed = |own: ModelNode| Node {
+            center: lacks_poses.then(|| middle(&own.model)).flatten().unwrap_or_default(),
             name: if own.name == "unnamed" { self.name.clone() } else { own.name },
             position: turn * own.position,
             rotation: turn * own.rotation,
@@ -64,6 +77,6 @@ impl Opened {
 
     /// The lowest and the highest corner of that outline.
     pub fn bounds(&self, node: Option<usize>, settings: &Settings) -> [Vec3; 2] {
-        crate::framing::around(self.outline(node, settings).flatten()).unwrap_or_default()
+        around(self.outline(node, settings).flatten()).unwrap_or_default()
     }
 }

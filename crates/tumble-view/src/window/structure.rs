@@ -5,8 +5,8 @@ use super::selection::Selection;
 use super::sizes::corners_of;
 use tumble::glam::{Quat, Vec3};
 use tumble::internal::Triangles;
+use tumble::{AxisHandle, Keyframe, SceneError, Shape, Visual};
 use tumble::{Body, BodyHandle, Collider, ColliderHandle, Fit, Fitted, Joint, JointHandle, Model, Scene};
-use tumble::{SceneError, Shape, Visual};
 
 /// The colour of a geometry whose model is drawn in its place.
 const HIDDEN: [f32; 4] = [0.5, 0.5, 0.5, 0.0];
@@ -52,10 +52,8 @@ impl Made {
     ) -> Result<ColliderHandle, SceneError> {
         let body = scene.body(part)?;
         let back = body.rotation.normalize().inverse();
-        let (position, rotation) = match (body.position, body.rotation) == (node.position, node.rotation) {
-            true => (Vec3::ZERO, Quat::IDENTITY),
-            false => (back * (node.position - body.position), back * node.rotation),
-        };
+        let turn = if body.rotation == node.rotation { Quat::IDENTITY } else { back * node.rotation };
+        let (position, rotation) = (back * (node.position - body.position) + 0.0, turn);
         let name = unused(&node.name, |name| body.visuals.iter().any(|own| own.name.as_deref() == Some(name)));
         let mut fitted = node.model.fit(fit)?;
         let geometry = &mut fitted.collider;
@@ -78,7 +76,8 @@ fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 }
 
 fn add_part(scene: &mut Scene, name: &str, position: Vec3, rotation: Quat) -> BodyHandle {
-    let name = unused(name, |name| scene.find_body(name).is_some());
+    // A slash would make an assembly of it.
+    let name = unused(&name.replace('/', "_"), |name| scene.find_body(name).is_some());
     scene.add_body(Body::dynamic().name(name).position(position).rotation(rotation))
 }
 
@@ -116,6 +115,31 @@ fn drop_unused_looks(scene: &mut Scene, before: &Scene) {
     scene.materials = kept;
 }
 
+/// Drops the actuators and the keyframes' entries that a joint no longer suits.
+fn drop_stale_uses(scene: &mut Scene, handle: JointHandle, old: &Joint) -> Result<(), SceneError> {
+    let new = scene.joint(handle)?.clone();
+    let is_driven = |axis: AxisHandle| axis.joint != handle || new.kind == old.kind;
+    let is_posed = |axis: AxisHandle| axis.joint != handle || (new.kind == old.kind && new.articulated);
+    scene.actuators.retain(|own| is_driven(own.axis));
+    for (name, keyframe) in Vec::from_iter(scene.keyframes().map(|(name, own)| (name.to_owned(), own.clone()))) {
+        let bodies = keyframe.bodies().filter(|&(body, _)| !new.articulated || Some(body) != new.child);
+        let kept = bodies.fold(Keyframe::new(), |kept, (body, state)| kept.body(body, state));
+        let kept = keyframe
+            .axes()
+            .filter(|own| is_posed(own.0))
+            .fold(kept, |kept, (axis, [at, speed])| kept.axis(axis, at, speed));
+        let kept = keyframe
+            .commands()
+            .filter(|own| is_driven(own.0))
+            .fold(kept, |kept, (axis, kind, value)| kept.command(axis, kind, value));
+        let kept = keyframe
+            .particle_sets()
+            .fold(kept, |kept, (set, points, speeds)| kept.particles(set, points.into(), speeds.into()));
+        scene.set_keyframe(name, kept);
+    }
+    Ok(())
+}
+
 impl Change {
     pub fn make(self, scene: &mut Scene) -> Result<Made, SceneError> {
         let mut made = Made::default();
@@ -123,8 +147,10 @@ impl Change {
             Self::AddParts(nodes, fit) => {
                 let mut parts = Vec::new();
                 for node in &nodes {
-                    let part = add_part(scene, &node.name, node.position, node.rotation);
-                    made.add_node(scene, part, node, &fit)?;
+                    let part = add_part(scene, &node.name, node.position + node.rotation * node.center, node.rotation);
+                    // One flat node, such as a decal, must not hold up the others.
+                    let is_flat = nodes.len() > 1 && node.model.hull().is_err();
+                    made.add_node(scene, part, node, if is_flat { &Fit::Mesh } else { &fit })?;
                     parts.push(part);
                 }
                 parts.first().copied().map(Selection::Body)
@@ -160,7 +186,8 @@ impl Change {
                 Some(Selection::Joint(scene.add_joint(Joint::revolute(parent, child, Vec3::Z).name(name))))
             }
             Self::Rejoin(handle, joint) => {
-                *scene.joint_mut(handle)? = *joint;
+                let old = std::mem::replace(scene.joint_mut(handle)?, *joint);
+                drop_stale_uses(scene, handle, &old)?;
                 None
             }
             Self::Remove(item) => {

@@ -64,8 +64,10 @@ fn surface(mesh: Prim) -> Result<Elements<3>, Error> {
 
 fn volume(mesh: Prim, nodes: Vec<[DVec3; 2]>, name: &str) -> Result<Elements<4>, Error> {
     let (corners, rest) = mesh.numbers(name)?.unwrap_or_default().as_chunks::<4>();
-    if !rest.is_empty() || corners.as_flattened().iter().any(|own| !(0.0..nodes.len() as f64).contains(own)) {
-        return Err(mesh.error(name, format!("must be fours of places among the {} points", nodes.len())));
+    let stray = corners.as_flattened().iter().find(|own| !(0.0..nodes.len() as f64).contains(own));
+    if !rest.is_empty() || stray.is_some() {
+        let found = stray.map_or(String::new(), |own| format!(", and has {own}"));
+        return Err(mesh.error(name, format!("must be fours of places among the {} points{found}", nodes.len())));
     }
     Ok(Elements { corners: corners.iter().map(|own| own.map(|corner| corner as u32)).collect(), nodes })
 }
@@ -185,7 +187,7 @@ impl<'a> Builder<'a> {
             None => {}
         }
         let Some((mesh, form)) = found.filter(|(_, form)| form.edge() > 0.0) else {
-            root.warn("", "it has no triangles or tetrahedra to simulate; it is left out");
+            root.warn("", "it has no triangles with area, or tetrahedra with volume; it is left out");
             root.subtree().for_each(Prim::pass_all);
             return Ok(None);
         };

@@ -61,17 +61,20 @@ fn belongs_elsewhere(prim: Prim, physics_scene: Option<Prim>) -> bool {
         _ if deformables::is_root(prim) => "physxDeformable:simulationOwner",
         _ => "physics:simulationOwner",
     };
+    // A collider goes with its body.
+    let steps_to_body = || prim.lineage().position(|own| own.has("PhysicsRigidBodyAPI"));
+    if !prim.targets(name).is_empty()
+        && prim.has("PhysicsCollisionAPI")
+        && steps_to_body().is_some_and(|steps| steps > 0)
+    {
+        return false;
+    }
     let is_scene = |path: &String| prim.stage.find(path).is_some_and(|own| own.type_name() == "PhysicsScene");
     let (owners, missing): (Vec<_>, Vec<_>) = prim.targets(name).into_iter().partition(is_scene);
     if let Some(path) = missing.first().filter(|_| owners.is_empty()) {
         prim.warn(name, format!("{name} is {path}, which is no physics scene of the stage; the default scene runs it"));
     }
     let is_foreign = !owners.is_empty() && physics_scene.is_none_or(|own| owners.iter().all(|path| path != own.path()));
-    // A collider goes with its body.
-    let steps_to_body = || prim.lineage().position(|own| own.has("PhysicsRigidBodyAPI"));
-    if is_foreign && prim.has("PhysicsCollisionAPI") && steps_to_body().is_some_and(|steps| steps > 0) {
-        return false;
-    }
     if is_foreign {
         prim.warn(name, format!("{name} is {}, which is not the scene that is simulated; it is left out", owners[0]));
     }

@@ -102,10 +102,14 @@ fn mounting(ui: &mut Ui, scene: &Scene, joint: &Joint, child: BodyHandle) -> Res
         (own.direction, own.second_direction) = (direction, own.second_direction.map(|second| turn * second));
     }
     flag(ui, "Articulated", &mut own.articulated);
-    let hint = "After a part was moved: puts the joint at 0 where its parts now start";
-    if row(ui, "", |ui| ui.button("Join as placed").on_hover_text(hint).clicked()) {
+    let placed = scene.mounting(&as_placed(scene, joint));
+    let is_near = at.parent_anchor.distance(placed.parent_anchor) < 1e-4 * scene.settings.length_unit;
+    let is_at_zero = is_near && at.rest_rotation.angle_between(placed.rest_rotation) < 2e-3;
+    ui.colored_label(ui.visuals().warn_fg_color, if is_at_zero { "" } else { "Parts are not at 0" });
+    if ui.button("Join as placed").on_hover_text("Puts the joint at 0 where its parts now start").clicked() {
         own = as_placed(scene, joint);
     }
+    ui.end_row();
     Ok(own)
 }
 
@@ -136,7 +140,9 @@ fn axis(ui: &mut Ui, own: &mut JointAxis, is_angle: bool, speed: f32) {
     amount(ui, "Motor's stiffness", &mut own.motor.stiffness);
     amount(ui, "Motor's damping", &mut own.motor.damping);
     row(ui, &format!("Target{unit}"), |ui| scaled(ui, &mut own.motor.target_position));
-    row(ui, &format!("Target speed{unit}"), |ui| scaled(ui, &mut own.motor.target_velocity));
+    row(ui, if is_angle { "Target speed, °/s" } else { "Target speed" }, |ui| {
+        scaled(ui, &mut own.motor.target_velocity)
+    });
     let mut most = Some(own.motor.max_effort).filter(|effort| effort.is_finite());
     optional(ui, "Most effort", &mut most, 100.0);
     own.motor.max_effort = most.unwrap_or(f32::INFINITY);

@@ -16,6 +16,10 @@ pub fn show(
 ) -> Result<Vec<Request>, Error> {
     let (settings, mut requests) = (&scene.settings, Vec::new());
     ui.heading(node.map_or(&model.name, |at| &model.nodes[at].0));
+    if settings.planar {
+        ui.label("A planar scene takes no parts from a 3D model.");
+        return Ok(requests);
+    }
     grid(ui, "model", |ui| {
         let mut scale = model.scale;
         let is_scaled =

@@ -147,14 +147,22 @@ fn with_changes(mut own: Collider, before: &Collider, after: &Collider) -> Colli
 
 /// Each entry takes its mirror image along.
 fn added_mass(ui: &mut Ui, added: &mut Option<AddedMass>, own: &MassProperties) -> Result<(), SceneError> {
-    const AXES: [&str; 6] = ["x", "y", "z", "about x", "about y", "about z"];
+    const AXES: [&str; 6] = ["x", "y", "z", "rx", "ry", "rz"];
     let (mut rows, mut has_changed) = (added.map_or([[0.0; 6]; 6], |own| own.rows()), false);
     let sizes = [own.mass, own.inertia.diagonal().max_element()];
     Grid::new("added mass").min_col_width(0.0).spacing([2.0; 2]).show(ui, |ui| {
+        for label in [""].into_iter().chain(AXES) {
+            ui.weak(label);
+        }
+        ui.end_row();
         for (i, label) in AXES.into_iter().enumerate() {
             ui.label(label);
             for j in 0..6 {
-                has_changed |= field(ui, &mut rows[i][j], 0.005 * (sizes[i / 3] * sizes[j / 3]).sqrt());
+                let entry = DragValue::new(&mut rows[i][j]).speed(0.005 * (sizes[i / 3] * sizes[j / 3]).sqrt());
+                // With no padding of zeros, six fit side by side.
+                has_changed |= ui
+                    .add(entry.custom_formatter(|own, _| (own as f32).to_string()).update_while_editing(false))
+                    .changed();
                 rows[j][i] = rows[i][j];
             }
             ui.end_row();

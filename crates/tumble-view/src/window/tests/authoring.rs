@@ -184,12 +184,12 @@ fn the_fields_of_a_part_and_of_its_geometry_are_saved_and_act() {
         user.click(title);
     }
     let columns = |user: &User, row: &str, column: usize| {
-        let y = user.text(row, 0).y;
+        let y = user.text(row, 1).y;
         let fields = user.shapes.iter().filter_map(|shape| match shape {
             eframe::egui::Shape::Text(text) => Some(text.pos + text.galley.rect.center().to_vec2()),
             _ => None,
         });
-        fields.filter(|at| (at.y - y).abs() < 5.0 && at.x > user.text(row, 0).x).nth(column).unwrap()
+        fields.filter(|at| (at.y - y).abs() < 5.0 && at.x > user.text(row, 1).x).nth(column).unwrap()
     };
     user.enter(columns(&user, "y", 1), "900");
     user.enter(columns(&user, "z", 0), "30");
@@ -263,4 +263,39 @@ fn a_fall_is_followed_and_plotted_in_slow_motion_and_empty_panels_take_no_room()
     user.press(Key::Delete, Modifiers::NONE);
     user.wait(2, 0.0);
     assert_eq!((room(&user), &user.studio.problem), (whole, &None));
+}
+
+#[test]
+fn nodes_with_no_poses_get_frames_of_their_own_and_a_flat_one_a_mesh() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut user) = (folder.path().join("plain.obj"), User::new(Viewer::new(Scene::new()).paused(true)));
+    let solid = "o a/b\nv 4 0 0\nv 6 0 0\nv 4 2 0\nv 4 0 2\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+    std::fs::write(&path, format!("{solid}o decal\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 5 6 7\n")).unwrap();
+    user.open(path.to_str().unwrap());
+    user.tick("Z is up");
+    user.pick_beside("Geometry", "hull");
+    user.click("Make a part of each node");
+    user.save();
+    let (scene, part) = (user.scene(), user.scene().find_body("a_b").unwrap());
+    let (own, center) = (scene.body(part).unwrap(), scene.mass_properties(part).unwrap().center_of_mass);
+    assert!(own.position.abs_diff_eq(vec3(5.0, 1.0, -1.0), 1e-5), "{own:?}");
+    assert!((own.position + own.rotation * center).abs_diff_eq(vec3(4.5, 0.5, -0.5), 1e-4));
+    assert!(matches!(user.geometry("decal").shape, Shape::Mesh(_)));
+}
+
+#[test]
+fn a_joint_of_another_kind_leaves_its_actuator_and_its_keyframe_behind() {
+    let (mut scene, part) = scene();
+    let (hinge, aside) = (scene.find_joint("door/hinge").unwrap(), tumble::BodyState::default().position(Vec3::Y));
+    scene.set_keyframe(
+        "ajar",
+        tumble::Keyframe::new().body(part, aside).command(hinge, tumble::ActuatorKind::Position, 0.5),
+    );
+    let mut user = User::new(Viewer::new(scene).keyframe("ajar").paused(true));
+    user.click("hinge");
+    user.pick_beside("Kind", "fixed");
+    user.save();
+    assert!(user.scene().actuators.is_empty());
+    let (_, kept) = user.scene().keyframes().next().unwrap();
+    assert_eq!((kept.bodies().count(), kept.commands().count()), (1, 0));
 }
