@@ -91,7 +91,7 @@ fn drag_and_save(driver: &Driver, display: &str, folder: &Path) -> Result<()> {
             continue;
         }
         user(
-            "mousemove 560 480 sleep 1 mousedown 1 sleep 1 mousemove 560 460 sleep 1 mousemove 560 420 sleep 1 mouseup 1",
+            "mousemove 680 450 sleep 1 mousedown 1 sleep 1 mousemove 680 430 sleep 1 mousemove 680 390 sleep 1 mouseup 1",
         )?;
         user("sleep 1 key ctrl+s sleep 1")?;
         if saved.exists() {
