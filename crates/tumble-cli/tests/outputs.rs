@@ -124,6 +124,7 @@ fn no_output_overwrites_a_file_that_the_input_refers_to() {
     }
     folder.assert_bad_usage("run scene.toml --surface robot.xml", "--surface writes an OBJ file");
     folder.assert_bad_usage("view robot.xml --out robot.xml", "choose a name that ends in .toml");
+    folder.assert_bad_usage("view --fixed-base", "--fixed-base needs a scene to read");
     files.iter().for_each(|(name, text)| assert_eq!(folder.read(name), text.as_bytes()));
 }
 
