@@ -53,7 +53,9 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
                 let (word, bit) = (offset_of!(BodyParameters, given) / 4, flag.trailing_zeros());
                 Field::new(name, word..word + 1, bit..bit + 1)
             };
-            let mut all = parameters! { body in BodyParameters, with body_properties: center_of_mass, mass, moments, products, linear_factor, angular_factor, sweep };
+            let mut all = parameters! { body in BodyParameters, with body_properties:
+                center_of_mass, mass, moments, products, linear_factor, angular_factor, sweep
+            };
             all.push(given("body.mass_is_given", body::GIVEN_MASS));
             all.push(given("body.center_is_given", body::GIVEN_CENTER));
             all.push(given("body.inertia_is_given", body::GIVEN_INERTIA));

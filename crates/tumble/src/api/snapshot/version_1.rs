@@ -4,7 +4,7 @@
 
 use super::columns::{self, Array, Field, fields, per_axis};
 use super::file::{self, damaged};
-use crate::Error;
+use crate::{Error, Scene};
 use borsh::BorshDeserialize;
 
 /// What the words with no name mean in these files.
@@ -57,10 +57,14 @@ impl StoredPart {
             return Err(damaged("its joints are cut short"));
         };
         let mut arrays = self.arrays().ok_or_else(|| damaged("its sections do not suit its scene"))?;
-        let sections = arrays.iter_mut().zip(&mut self.sections);
-        sections
-            .filter(|(array, _)| array.name == "CONTACTS")
-            .for_each(|(array, (_, words))| add_anchors(array, words));
+        for (array, (_, words)) in arrays.iter_mut().zip(&mut self.sections) {
+            match array.name {
+                "CONTACTS" => add_anchors(array, words),
+                // A damaged scene is refused later, as in any version.
+                "REST_TABLE" => add_wakes(array, words, &Scene::from_toml(&self.scene).unwrap_or_default()),
+                _ => {}
+            }
+        }
         let quads = self.sections.into_iter().map(|(_, words)| words.into());
         let (columns, caches) = columns::split(CACHE_VERSION, &arrays, quads);
         let ([bodies, colliders], [contacts, events, accelerations]) = (self.slots, self.observed);
@@ -116,6 +120,14 @@ fn add_anchors(array: &mut Array, words: &mut Vec<u32>) {
     array.item_words = converted(&vec![0; old]).len() as u32;
 }
 
+/// In version 2, a body's rules end with the scale and the depth of its selective wake, which were the scene's.
+fn add_wakes(array: &mut Array, words: &mut Vec<u32>, scene: &Scene) {
+    let (scale, depth) = scene.settings.selective_wake.map_or((0.0, 0), |own| (own.scale, own.depth));
+    let wake = [f32::to_bits(scale), depth, 0, 0, 0];
+    *words = words.chunks_exact(12).flat_map(|rules| [&rules[..11], &wake].concat()).collect();
+    array.item_words = 16;
+}
+
 /// Each section's quads an item.
 #[rustfmt::skip]
 fn section_quads(axes: u32, node_quads: u32, contact_quads: u32) -> Vec<(&'static str, u32)> {
@@ -140,8 +152,9 @@ fn fields_of(section: &str, axes: u32) -> Vec<Field> {
         "STATUS" => fields! { status: steps 0, faults 1, notices 3 },
         "SETTINGS" => fields! { settings: gravity 0..3, time_step 3 },
         "BODY_TABLE" => fields! { body:
-            center_of_mass 0..3, mass 3, moments 4..7, gravity_scale 7, products 8..11, linear_damping 15,
-            angular_damping 19, mass_is_given 21[0], center_is_given 21[1], inertia_is_given 21[2],
+            center_of_mass 0..3, mass 3, moments 4..7, gravity_scale 7, products 8..11, linear_factor 12..15,
+            linear_damping 15, angular_factor 16..19, angular_damping 19, sweep 22..24, mass_is_given 21[0],
+            center_is_given 21[1], inertia_is_given 21[2],
         },
         "COLLIDER_TABLE" => fields! { collider:
             size 0..3, radius 3, enabled 7, friction 12, restitution 13, rolling_resistance 14, density 15,
